@@ -222,6 +222,38 @@ TEST(Sweep, GivesTheSameResultOnAnyNumberOfQueues) {
   set_thread_count(0);
 }
 
+TEST(Sweep, OutputsSideBySideCoverTheSamePartInEachStint) {
+  const auto sweep_on = [](unsigned queues) {
+    const auto device = std::make_shared<runtime::HostDevice>(
+        runtime::DeviceInfo{.backend = "host", .formats = {f32}, .queues = queues});
+    const Builtin sincos = *std::ranges::find_if(builtins(), [](const Builtin& builtin) {
+      return builtin.language == Language::c && builtin.name == "sincosf";
+    });
+    return Sweep(device, subject_on(*test::device_if_present("host"), sincos),
+                 test::book_from("ulp = 0.4", "", "sincos").rule_for(*sincos.function, "", f32),
+                 test::samples_of("sincos", f32, 300000), {"auto", 777, 8000});
+  };
+  set_thread_count(runtime::most_queues);
+  const Measurement whole = sweep_on(1).run().front();
+  ASSERT_GT(whole.findings.failures, 0U);
+  Sweep shared = sweep_on(runtime::most_queues);
+  EXPECT_EQ(essence(shared.run().front()), essence(whole));
+
+  Measurement sum;
+  unsigned stints = 0;
+  for (std::uint64_t place = 0; place < Part::whole; ++stints) {
+    const Yield yield = shared.work({.part = {place, Part::whole}, .seconds = 0}, {});
+    sum.findings.add(yield.measurements.front().findings);
+    sum.standing.judged += yield.measurements.front().standing.judged;
+    place = yield.end;
+  }
+  set_thread_count(0);
+  EXPECT_GT(stints, 3U);
+  EXPECT_EQ(sum.standing.judged, whole.standing.judged);
+  EXPECT_EQ(essence(sum), essence(whole));
+  EXPECT_EQ(sum.findings.landscape, whole.findings.landscape);
+}
+
 TEST(Sweep, IgnoresTheCallersRoundingModeAndFlushing) {
   const std::array subjects{float_subject("exp", good_exp),
                             double_subject("exp", [](double x) { return std::exp(x); })};
@@ -457,7 +489,13 @@ TEST_P(DeviceSweep, TheShortcutsForLevelRunsAndMatchesMissNothing) {
            {"exp", 1.5, 1.52, "ulp = 3", "r", 0},
            {"exp", 0.69, 0.7, "ulp = 3.6", "x == 0.693f ? r + 0x5p-23f : r > 2.0f ? r + 0x3p-22f : r", 1},
            {"exp", -104.6, -104.4, "accuracy = 'correctly rounded'", "x == -104.5f ? -0.0f : r", 1},
+           // Each fault leaves one thread's inputs for the whole group to examine.
+           {"exp", 1.5, 1.52, "ulp = 3", "x == 1.5f || x == 1.501f || x == 1.512f || x == 1.52f ? 1.0f : r",
+            4},
            {"fabs", 1.5, 1.52, "ulp = 3", "r + 0x1p-23f", 0},
+           {"assignment", 1.5, 1.52, "ulp = 0", "x == 1.51f ? 1.5f : x", 1},
+           {"sign", 1.5, 1.52, "ulp = 0", "x == 1.51f ? -1.0f : 1.0f", 1},
+           {"sign", 1.5, 1.5 + 0x1p-10, "ulp = 0", "-1.0f", 8193},
            {"exp", 200, 201, "ulp = 3", "x == 200.5f ? 1.0f : r", 1},
            {"negation", 1.5, 1.52, "ulp = 0", "-x", 0},
            {"negation", 1.5, 1.52, "ulp = 0", "x == 1.51f ? x : -x", 1},
@@ -474,6 +512,15 @@ TEST_P(DeviceSweep, TheShortcutsForLevelRunsAndMatchesMissNothing) {
     EXPECT_EQ(found.findings.failures, failures) << fault;
     EXPECT_EQ(essence(found), essence(judged_on("portable"))) << fault;
   }
+}
+
+TEST_P(DeviceSweep, IntegersWhoseBitsAreThoseOfNansAreNotAlike) {
+  const Language language = device->info().language;
+  if (language == Language::ptx) GTEST_SKIP() << "the subject is written in C";
+  const Builtin ilogb{language, "ilogb", &function_named("ilogb"), f32, false, "({x} == 0.51f ? -2 : -1)"};
+  const Measurement found =
+      sweep({ilogb}, book_rule("opencl", "ilogb"), all_between(0.5, 0.52), {"device"}, device);
+  EXPECT_EQ(found.findings.failures, 1U);
 }
 
 TEST_P(DeviceSweep, AKernelThatDoesNotBuildIsAnErrorWithTheLog) {

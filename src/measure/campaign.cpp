@@ -85,7 +85,11 @@ void Campaign::judge_on_host() {
   add_judge(kernels_, setup_, "host");
 }
 
-unsigned Campaign::most_rigs() const {
+void Campaign::share_device(unsigned outputs) {
+  if (std::exchange(sharers_, outputs) != outputs) release();
+}
+
+unsigned Campaign::useful_queues() const {
   // A kernel can be timed only while it has the device to itself, and the host's judge takes every thread.
   if (profile_->times_kernels() || kernels_.judge_device != kernels_.subject_device) return 1;
   // Further widths halve a rig's batch already.
@@ -95,7 +99,7 @@ unsigned Campaign::most_rigs() const {
 
 std::uint64_t Campaign::longest_batch() const {
   return options_.batch_length > 0 ? options_.batch_length
-                                   : suitable_batch_bytes(kernels_, most_rigs()) / setup_.stored_bytes;
+                                   : suitable_batch_bytes(kernels_, useful_queues()) / setup_.stored_bytes;
 }
 
 bool Campaign::shorten_batches() {
@@ -114,8 +118,9 @@ std::unique_ptr<Crew> Campaign::build_crew(const Layout& layout, const Tiling& t
   constexpr std::uint64_t guard_room = 1U << 12U;
   const std::uint64_t length =
       std::max(static_cast<std::uint64_t>(std::min<Count>(needed, most)), longest_tile + guard_room);
-  const auto make_rig = [this, &layout, length](unsigned queue) {
-    return std::make_unique<Rig>(kernels_, setup_, layout, output_, length, queue, profile_);
+  const auto first_queue = static_cast<unsigned>(output_ % sharers_) * most_rigs();
+  const auto make_rig = [this, &layout, length, first_queue](unsigned queue) {
+    return std::make_unique<Rig>(kernels_, setup_, layout, output_, length, first_queue + queue, profile_);
   };
   const auto rigs = static_cast<unsigned>(std::min<Count>(most_rigs(), (needed + length - 1) / length));
   return std::make_unique<Crew>(standard_, layout, std::max(rigs, 1U), make_rig, profile_);

@@ -48,11 +48,15 @@ class Campaign {
 
   /// Gives back the device's memory until the next run.
   void release() { crew_.reset(); }
+  /// Has later runs take their part of the queues and the memory, so that so many outputs can run at once.
+  void share_device(unsigned outputs);
   void judge_on_host();
   /// Has later runs hold fewer results at once. False if they are as few as can be.
   bool shorten_batches();
 
   [[nodiscard]] const Kernels& kernels() const { return kernels_; }
+  /// How many queues it takes to keep the device busy.
+  [[nodiscard]] unsigned useful_queues() const;
   [[nodiscard]] Count inputs() const { return tiling_.inputs(); }
   /// The inputs that are only sampled, whatever was demanded.
   [[nodiscard]] Runs unmodelled() const;
@@ -63,7 +67,7 @@ class Campaign {
   using Observer = Crew::Observer;
   using Pace = Crew::Pace;
 
-  [[nodiscard]] unsigned most_rigs() const;
+  [[nodiscard]] unsigned most_rigs() const { return useful_queues() / sharers_; }
   [[nodiscard]] std::uint64_t longest_batch() const;
   [[nodiscard]] std::unique_ptr<Crew> build_crew(const Layout& layout, const Tiling& tiling) const;
   void hold_tiles(Count first, Count end);
@@ -83,6 +87,7 @@ class Campaign {
   std::pair<Count, Count> held_;  ///< What they were cut for.
   Tiling tiling_;
   Setup setup_;
+  unsigned sharers_ = 1;
   std::unique_ptr<Crew> crew_;
 };
 

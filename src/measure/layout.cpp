@@ -28,7 +28,7 @@ void add_tiles(Layout& layout, Tile tile, std::uint64_t tile_length) {
 
 /// Leaves out inputs that lie in no patch or no zone.
 void cut_line(Layout& layout, const Standard& standard, std::uint64_t tile_length) {
-  const bool has_cells = operation_of(*standard.function) == Operation::none;
+  const Operation operation = operation_of(*standard.function);
   const auto next_in = [](const auto& items, Bits input) {
     return std::ranges::lower_bound(items, input, {}, [](const auto& item) { return item.run.last; });
   };
@@ -47,10 +47,13 @@ void cut_line(Layout& layout, const Standard& standard, std::uint64_t tile_lengt
       Tile tile{.inputs = slice_of(stripe, begin, end - begin),
                 .cell = static_cast<std::uint64_t>(patch - layout.patches.cbegin()),
                 .criterion = static_cast<std::uint64_t>(zone - layout.zones.cbegin())};
-      if (has_cells) {
+      if (operation == Operation::none) {
         prepare_screen(tile, standard.format, *patch, zone->criterion);
+      } else if (admits_a_match(zone->criterion)) {
+        // No zone reaches beyond a binade.
+        tile.pattern = static_cast<std::uint64_t>(pattern_of(operation, standard.format, zone->run.first));
       } else {
-        tile.screen_limit = admits_a_match(zone->criterion) ? 0 : -1;
+        tile.screen_limit = -1;
       }
       add_tiles(layout, tile, tile_length);
       begin = end;

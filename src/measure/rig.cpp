@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "measure/judge/comparison.hpp"
 #include "measure/judge/device_judge.hpp"
@@ -119,7 +120,7 @@ Rig::Rig(const Kernels& kernels, const Setup& setup, const Layout& layout, std::
                           {criteria, Transfer::first_execution},
                           {summaries_, Transfer::on_demand, Transfer::every_execution},
                           {differences_, Transfer::on_demand, Transfer::every_execution},
-                          {undecided_count_, Transfer::every_execution, Transfer::every_execution},
+                          {undecided_count_, Transfer::on_demand, Transfer::every_execution},
                           {undecided_},
                           {screenings}});
   const bool is_apart = kernels.judge_device != kernels.subject_device;
@@ -161,6 +162,8 @@ void Rig::execute(std::span<const Tile> tiles, Task* subject, Task* follower) {
   summaries_->use<Summary>(judge_->groups);
   differences_->use<std::uint64_t>(comparison_->groups);
   std::ranges::fill(undecided_count_->use<std::uint32_t>(judge_->groups > 0 ? 1 : 0), 0);
+  // Most batches leave the count at zero, and each copy is a wait for the driver.
+  if (judge_->groups > 0 && !std::exchange(count_is_zero_, false)) judge_plan().send(*undecided_count_);
   receipt_ = random_();
   judge_->arguments[argument::results] = latest_->buffer;
   judge_->arguments[argument::salt] = latest_->salt;
@@ -187,6 +190,7 @@ void Rig::collect(std::span<const Tile> tiles, const Receiver& receive) {
     }
   }
   const std::uint32_t undecided = undecided_count_->view<std::uint32_t>()[0];
+  count_is_zero_ = undecided == 0;
   if (undecided <= undecided_capacity) {
     const std::span listed = undecided_->use<Undecided>(undecided);
     judge_plan().fetch(*undecided_);

@@ -86,6 +86,7 @@ class Rig {
   std::uint64_t batch_length_;
   std::mt19937_64 random_{std::random_device()()};
   std::uint64_t receipt_ = 0;
+  bool count_is_zero_ = false;  ///< Of the undecided, on the device.
   std::vector<Tile> loaded_;
 
   std::array<Results, 2> results_;

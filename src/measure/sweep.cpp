@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <future>
+#include <utility>
 
 #include "core/float_environment.hpp"
 #include "core/packing.hpp"
@@ -136,39 +137,73 @@ std::vector<std::pair<std::string, std::string>> Sweep::sources() const {
   return sources;
 }
 
-Yield Sweep::run_campaigns(const Stint& stint, const Progress& progress) {
-  Yield yield;
-  for (const unsigned width : demand_.widths) yield.measurements.push_back({.width = width});
-  const auto outputs = static_cast<double>(campaigns_.size());
-  Count unbounded_inputs = 0;
+void Sweep::add_leg(std::size_t output, const Leg& leg, Yield& yield) const {
+  for (std::size_t width = 0; width < leg.findings.size(); ++width) {
+    Measurement& measurement = yield.measurements[width];
+    add_output(measurement, output, leg.findings[width]);
+    if (output == 0) measurement.unbounded_inputs += leg.unbounded_inputs;
+    measurement.search_steps = std::max(measurement.search_steps, leg.search_steps);
+    measurement.judge = campaigns_[output]->kernels().judge_name;
+  }
+}
 
-  // Each output does the same part, and the first finds how far the time reaches. With a search, each is
-  // finished before the next begins.
+/// Each output does the same part, and the first finds how far the time reaches. With a search, each is
+/// finished before the next begins.
+void Sweep::run_one_by_one(const Stint& stint, const Progress& progress, Yield& yield) {
+  const auto outputs = static_cast<double>(campaigns_.size());
   const bool in_turn = demand_.searches();
   Stint own{.part = stint.part, .seconds = stint.seconds / outputs};
   std::size_t output = 0;
   if (!stint.bookmark.empty()) unpack(stint.bookmark, output, own.part.begin, own.bookmark);
   for (; output < campaigns_.size() && yield.bookmark.empty(); ++output) {
     Campaign& campaign = *campaigns_[output];
-    Leg leg = campaign.run(
+    const Leg leg = campaign.run(
         own, [&](double fraction) { progress((static_cast<double>(output) + fraction) / outputs); });
     if (campaigns_.size() > 1) campaign.release();
-    if (output == 0) unbounded_inputs = leg.unbounded_inputs;
-    for (std::size_t width = 0; width < leg.findings.size(); ++width) {
-      Measurement& measurement = yield.measurements[width];
-      add_output(measurement, output, leg.findings[width]);
-      measurement.search_steps = std::max(measurement.search_steps, leg.search_steps);
-      measurement.judge = campaign.kernels().judge_name;
-    }
+    add_leg(output, leg, yield);
     if (in_turn && (leg.end < Part::whole || !leg.search.empty()))
       yield.bookmark = pack(output, leg.end, leg.search);
     own = in_turn ? Stint{.seconds = own.seconds} : Stint{.part = {own.part.begin, leg.end}};
   }
   yield.end = yield.bookmark.empty() ? own.part.end : 0;
+}
+
+/// The device works on one output while MPFR settles another. When the time is up, all go on as far as the
+/// furthest.
+void Sweep::run_side_by_side(const Stint& stint, const Progress& progress, Yield& yield) {
+  const Progress silence = [](double /*fraction*/) {};
+  const Stint own{.part = stint.part, .seconds = stint.seconds / static_cast<double>(campaigns_.size())};
+  std::vector<std::future<Leg>> others;
+  for (const auto& campaign : std::span(campaigns_).subspan(1))
+    others.push_back(std::async(std::launch::async, [&] { return campaign->run(own, silence); }));
+  std::vector legs{campaigns_.front()->run(own, progress)};
+  for (std::future<Leg>& other : others) legs.push_back(other.get());
+
+  yield.end = std::ranges::max_element(legs, {}, &Leg::end)->end;
+  for (std::size_t output = 0; output < legs.size(); ++output) {
+    add_leg(output, legs[output], yield);
+    const Part rest{legs[output].end, yield.end};
+    if (rest.size() > 0) add_leg(output, campaigns_[output]->run({.part = rest}, silence), yield);
+  }
+}
+
+Yield Sweep::run_campaigns(const Stint& stint, const Progress& progress) {
+  Yield yield;
+  for (const unsigned width : demand_.widths) yield.measurements.push_back({.width = width});
+  const auto outputs = static_cast<unsigned>(campaigns_.size());
+  const bool shares = outputs > 1 && !demand_.searches() && campaigns_.front()->useful_queues() >= outputs;
+  for (const auto& campaign : campaigns_) campaign->share_device(shares ? outputs : 1);
+  if (shares) {
+    run_side_by_side(stint, progress, yield);
+  } else {
+    run_one_by_one(stint, progress, yield);
+  }
 
   const std::vector<std::uint64_t> clause_inputs = campaigns_.front()->clause_inputs();
   const Runs unmodelled = campaigns_.front()->unmodelled();
   for (Measurement& measurement : yield.measurements) {
+    // The verdict goes by the whole sweep's clauses, but the count is of this stint.
+    const Count unbounded_inputs = std::exchange(measurement.unbounded_inputs, 0);
     conclude(measurement, rule_, subject_.builtin.format, outputs_, clause_inputs);
     measurement.unbounded_inputs = unbounded_inputs;
     measurement.standing.planned = campaigns_.front()->inputs();

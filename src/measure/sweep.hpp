@@ -55,6 +55,9 @@ class Sweep {
   [[nodiscard]] Standard standard_of(const Function* output) const {
     return {output, subject_.builtin.format, &rule_};
   }
+  void add_leg(std::size_t output, const Leg& leg, Yield& yield) const;
+  void run_one_by_one(const Stint& stint, const Progress& progress, Yield& yield);
+  void run_side_by_side(const Stint& stint, const Progress& progress, Yield& yield);
   Yield run_campaigns(const Stint& stint, const Progress& progress);
   Yield run_within_memory(const Stint& stint, const Progress& progress);
   Yield run_by_mpfr(const Stint& stint, const Progress& progress);

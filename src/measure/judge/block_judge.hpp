@@ -30,10 +30,10 @@ class BlockJudgeOn {
     TallyIn<L> tally;
     const bool quick = setup_.operation == Operation::none && block_.tile->screen_limit >= 0;
     const oracle::Shape shape = oracle::shape_of(*block_.cell);
-    const MatchScreen<L> matches(block_);
-    if ((quick && shape == oracle::Shape::constant) || matches.is_constant()) {
+    if ((quick && shape == oracle::Shape::constant) || block_.tile->has(Pattern::constant)) {
       examine(tally, results_are_alike(tally), findings);
-    } else if (!matches.clears(tally) && !(quick && has_screen(setup_, shape) && screen(shape, tally))) {
+    } else if (!MatchScreen<L>(block_).clears(tally) &&
+               !(quick && has_screen(setup_, shape) && screen(shape, tally))) {
       examine(tally, false, findings);
     }
 

@@ -1,6 +1,7 @@
 #include "measure/judge/device_judge.hpp"
 
 #include <bit>
+#include <functional>
 
 #include "measure/judge/inspect.hpp"
 #include "measure/judge/level.hpp"
@@ -47,7 +48,11 @@ class JudgeTracer {
   ir::Kernel trace_screen() && {
     Screening screening{receipt_ - one_bit};
     kernel_.when(thread_ < count_ && tile_.screen_limit >= 0.0, screening, [&] {
-      if (setup_->shapes.empty()) screening = match();
+      if (setup_->shapes.empty()) {
+        kernel_.when(tile_.has(Pattern::none), screening, [&] { screening = match(); });
+        kernel_.when(tile_.has(Pattern::constant), screening, [&] { screening = compare_results(); });
+        kernel_.when(tile_.has(Pattern::argument), screening, [&] { screening = match_arguments(); });
+      }
       for (const Shape shape : setup_->shapes) {
         if (shape != Shape::constant && !has_screen(*setup_, shape)) continue;
         kernel_.when(has_shape(shape), screening, [&] { screening = screen_in(shape); });
@@ -59,18 +64,12 @@ class JudgeTracer {
   }
 
   ir::Kernel trace_judge() && {
-    kernel_.when(thread_ < count_, tally_, [&] {
-      if (!has_screen_kernel(*setup_)) {
-        examine(kernel_.own(Mask(false)));
-        return;
-      }
-      const auto screening = load_words<Screening>(screenings_, own_screening(), kernel_.group_size());
-      const Mask cleared = screening.receipt == receipt_;
-      tally_.judged = screening.judged;
-      raise_peak(tally_.peaks[ulp_peak], cleared, screening.peak.error, screening.peak.index);
-      if (setup_->shapes.empty()) tally_.peaks[measured_peak] = tally_.peaks[ulp_peak];
-      kernel_.when(!cleared, tally_, [&] { examine(screening.receipt == receipt_ + one_bit); });
-    });
+    if (has_screen_kernel(*setup_)) {
+      examine_what_is_left();
+    } else {
+      kernel_.when(thread_ < count_, tally_,
+                   [&] { examine(std::identity(), kernel_.own(Mask(false)), one_bit); });
+    }
     summarise();
     return std::move(kernel_).finish();
   }
@@ -122,12 +121,14 @@ class JudgeTracer {
     U64 difference = no_bits;
     const U64 judged = for_own_results(
         difference, 8, [&](U32 /*index*/, U64 result) { difference = difference | (result ^ first); });
-    kernel_.when(difference != no_bits, difference, [&] {
-      difference = no_bits;
-      for_own_results(difference, 2, [&](U32 /*index*/, U64 result) {
-        difference = difference | (scale_.without_payload(result) ^ scale_.without_payload(first));
+    if (!setup_->integer_result) {
+      kernel_.when(difference != no_bits, difference, [&] {
+        difference = no_bits;
+        for_own_results(difference, 2, [&](U32 /*index*/, U64 result) {
+          difference = difference | (scale_.without_payload(result) ^ scale_.without_payload(first));
+        });
       });
-    });
+    }
     return {select(difference == no_bits, receipt_ + one_bit, receipt_ - one_bit), judged};
   }
 
@@ -138,6 +139,18 @@ class JudgeTracer {
       const Operations<Traced> operations(*setup_, scale_, arguments(index));
       all_match = all_match && is_a_match(*setup_, scale_, operations, result) && !operations.is_undefined();
     });
+    return exact_if(all_match, judged);
+  }
+
+  Screening match_arguments() {
+    U64 difference = no_bits;
+    const U64 judged = for_own_results(difference, 8, [&](U32 index, U64 result) {
+      difference = difference | (result ^ arguments(index)[0]);
+    });
+    return exact_if(difference == no_bits, judged);
+  }
+
+  [[nodiscard]] Screening exact_if(Mask all_match, U64 judged) const {
     return {select(all_match, receipt_, receipt_ - one_bit), judged, {0.0, convert<std::uint64_t>(thread_)}};
   }
 
@@ -217,17 +230,40 @@ class JudgeTracer {
     return inspection.find_in_cell(cell_, exact, result);
   }
 
-  /// If the results are all alike in a constant cell, the first stands for them all, unless it is undecided.
-  void examine(Mask alike) {
+  /// The whole group shares the inputs that the screen left open. One doubt would otherwise keep it waiting
+  /// for a single thread. Where the value is constant, each thread keeps to its own.
+  void examine_what_is_left() {
+    const auto screening = load_words<Screening>(screenings_, own_screening(), kernel_.group_size());
+    const Mask cleared = screening.receipt == receipt_;
+    const Mask alike = screening.receipt == receipt_ + one_bit;
+    const Roll open = roll_in_group(kernel_, thread_ < count_ && !cleared);
+    const auto index_at = [&](U32 place) {
+      const U32 turn = place / open.length;
+      return open.threads.load(place - (turn * open.length)) + (turn * kernel_.group_size());
+    };
+    // A constant tile has no thread that is cleared, so the roll leaves each its own inputs.
+    kernel_.when(open.length != 0U, tally_,
+                 [&] { examine(index_at, alike, select(alike, screening.judged, U64(one_bit))); });
+
+    TallyIn<Traced> screened{.judged = select(cleared, screening.judged, U64(no_bits))};
+    raise_peak(screened.peaks[ulp_peak], cleared, screening.peak.error, screening.peak.index);
+    if (setup_->shapes.empty()) screened.peaks[measured_peak] = screened.peaks[ulp_peak];
+    merge_tally(tally_, screened);
+  }
+
+  /// Takes every group_size-th place of a list of rising indices. If the results are all alike where the
+  /// value is constant, the first stands for `weight` of them, unless it is undecided.
+  template <class List>
+  void examine(const List& index_at, Mask alike, U64 weight) {
     const auto criterion =
         load_record<CriterionIn<Traced>>(criteria_, convert<std::uint32_t>(tile_.criterion));
     const Inspection<Traced> inspection(*setup_, scale_, criterion);
     const TracedDriver driver{&kernel_, &inspection, setup_};
-    const U64 weight = select(alike, tally_.judged, U64(one_bit));
-    U32 index = thread_;
+    U32 place = thread_;
+    U32 index = index_at(place);
     Mask done = false;
     kernel_.repeat(
-        std::tie(index, done, tally_), [&] { return index < count_ && !done; },
+        std::tie(place, index, done, tally_), [&] { return index < count_ && !done; },
         [&] {
           const U64 wide_index = convert<std::uint64_t>(index);
           const Arguments<U64> inputs = arguments(index);
@@ -236,9 +272,10 @@ class JudgeTracer {
                                                      wide_index, weight, tally_);
           kernel_.when(undecided, [&] { list_undecided(tile_.inputs.serial + wide_index, result); });
           done = alike && !undecided;
-          index = index + kernel_.group_size();
+          place = place + kernel_.group_size();
+          index = index_at(place);
         });
-    tally_.judged = select(done, weight, turns_until(index));
+    tally_.judged = select(done, weight, turns_until(place));
   }
 
   void list_undecided(U64 serial, U64 result) {

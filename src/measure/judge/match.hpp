@@ -13,6 +13,24 @@ inline bool admits_a_match(const Criterion& criterion) {
          (criterion.bounded == 0 || (admits(criterion.outward) && admits(criterion.inward)));
 }
 
+/// For an operation of one argument, on the binade of this input.
+inline Pattern pattern_of(Operation operation, const Format& format, Bits input) {
+  const Bits field = input & format.infinity();
+  if (field == 0 || field == format.infinity()) return Pattern::none;
+  const double x = format.decode(input);
+  const auto all_integers = static_cast<double>(format.min_normal());
+  const auto constant_if = [](bool holds) { return holds ? Pattern::constant : Pattern::none; };
+  if (is_gamma_sign(operation)) return constant_if(x > -1 || x <= -all_integers);
+  if (operation == Operation::assignment) return Pattern::argument;
+  if (operation != Operation::modf && operation != Operation::fract)
+    return constant_if(is_constant_on_binades(operation));
+
+  if (std::abs(x) >= 1) return constant_if(std::abs(x) >= all_integers);
+  if (x > 0 || operation == Operation::modf) return Pattern::argument;
+  // A fraction stops at the number before 1.
+  return constant_if(x > ScaleConstants(format).below_one - 1);
+}
+
 /// Where has_plain_value().
 template <class L>
 typename L::Mask is_a_match(const Setup& setup, const Scale& scale, const Operations<L>& operations,

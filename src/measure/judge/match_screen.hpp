@@ -17,18 +17,6 @@ class MatchScreen {
 
   explicit MatchScreen(const Block& block) : block_(block), setup_(*block.setup), scale_{*block.scale} {}
 
-  /// Whether the value is the same at all of the block's inputs, as in a constant cell.
-  [[nodiscard]] bool is_constant() const {
-    if (!has_plain_value(setup_.operation) || !is_in_one_binade() || !admits_a_match(*block_.criterion))
-      return false;
-    const double x = first_argument();
-    const auto all_integers = static_cast<double>(setup_.format.min_normal());
-    if (is_gamma_sign(setup_.operation)) return x > -1 || x <= -all_integers;
-    // A fraction stops at the number before 1.
-    if (setup_.operation == Operation::fract && x < 0 && x > scale_.below_one - 1) return true;
-    return is_constant_on_binades(setup_.operation) || (takes_fraction() && std::abs(x) >= all_integers);
-  }
-
   /// If it does, the tally is what Inspection would give.
   bool clears(TallyIn<L>& tally) const {
     using enum Operation;
@@ -59,18 +47,10 @@ class MatchScreen {
     return scale_.decode(L::indices(block_.tile->inputs.axes[0].first + index));
   }
 
-  [[nodiscard]] double first_argument() const { return L::lane(argument(block_.begin), 0); }
-
-  [[nodiscard]] bool takes_fraction() const {
-    return setup_.operation == Operation::modf || setup_.operation == Operation::fract;
-  }
-
   template <Operation... choices>
   [[nodiscard]] bool meets_among() const {
-    const double x = first_argument();
-    const bool is_own_fraction = std::abs(x) < 1 && (x > 0 || setup_.operation == Operation::modf);
     const Operation operation =
-        takes_fraction() && is_own_fraction ? Operation::assignment : setup_.operation;
+        block_.tile->has(Pattern::argument) ? Operation::assignment : setup_.operation;
     return ((operation == choices && meets<choices>()) || ...);
   }
 

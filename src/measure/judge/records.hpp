@@ -45,6 +45,9 @@ struct StripeOf {
   auto fields() { return std::tie(serial, count, axes); }
 };
 
+/// What an operation's value is at all inputs of a tile. Only where a match conforms.
+enum class Pattern : std::uint8_t { none, constant, argument };
+
 /// The work of one group: inputs that share a cell and a criterion.
 template <class Real, class Word>
 struct TileOf {
@@ -59,8 +62,13 @@ struct TileOf {
   /// How far below and above a value, in steps of a double, there must be no power of two for that to hold.
   Word guard_below{};
   Word guard_above{};
+  Word pattern{};
 
-  auto fields() { return std::tie(inputs, offset, cell, criterion, screen_limit, guard_below, guard_above); }
+  [[nodiscard]] auto has(Pattern wanted) const { return pattern == static_cast<std::uint64_t>(wanted); }
+
+  auto fields() {
+    return std::tie(inputs, offset, cell, criterion, screen_limit, guard_below, guard_above, pattern);
+  }
 };
 
 /// The limit on errors in one direction. Up to `pass` conforms; above `fail` does not; MPFR settles the rest.

@@ -73,6 +73,31 @@ void reduce_in_group(ir::Builder& kernel, Record& record, const Merge& merge) {
       });
 }
 
+/// Some threads of a group, in rising order.
+struct Roll {
+  ir::Array<std::uint32_t> threads;
+  ir::Traced::U32 length;
+};
+
+inline Roll roll_in_group(ir::Builder& kernel, ir::Traced::Mask is_present) {
+  using U32 = ir::Traced::U32;
+  const unsigned threads = kernel.group_size();
+  const U32 thread = kernel.local_index();
+  // Prefix sums by doubling. Rounds take turns at the two halves, so that each needs only one barrier.
+  const auto sums = kernel.shared<std::uint32_t>("sums", 2 * threads);
+  U32 sum = select(is_present, U32(1U), U32(0U));
+  for (unsigned reach = 1, half = 0; reach < threads; reach *= 2, half ^= threads) {
+    sums.store(thread + half, sum);
+    kernel.barrier();
+    sum = sum + select(thread < reach, U32(0U), sums.load(((thread - reach) & (threads - 1)) + half));
+  }
+  const auto roll = kernel.shared<std::uint32_t>("roll", threads + 1);
+  kernel.when(is_present, [&] { roll.store(sum - 1U, thread); });
+  kernel.when(thread == threads - 1, [&] { roll.store(threads, sum); });
+  kernel.barrier();
+  return {roll, roll.load(threads)};
+}
+
 /// Calls work.template operator()<Stored>() with the unsigned type of that size.
 template <class Work>
 auto with_storage(unsigned bytes, const Work& work) {
