@@ -204,6 +204,22 @@ std::vector<const Function*> careless_formulas() {
 
 INSTANTIATE_TEST_SUITE_P(All, FormulaCells, testing::ValuesIn(careless_formulas()));
 
+TEST(LgammaCells, HoldEveryF32ValueBesideThePolesAndLeaveFewToMpfr) {
+  const Function& lgamma = function_named("lgamma");
+  const std::vector patches = build_cells(lgamma, f32, Runs{{f32.encode(-0.5), f32.encode(-16.0)}});
+  int unknown = 0;
+  for (int pole = 1; pole <= 13; ++pole) {
+    for (Bits input = f32.encode(-pole) - 600; input <= f32.encode(-pole) + 600; ++input) {
+      const Cell& cell = patch_from(patches, input)->cell;
+      unknown += cell.unknown != 0 ? 1 : 0;
+      if (cell.unknown != 0) continue;
+      ASSERT_EQ(fault_at(lgamma, f32, cell, input), "") << std::hexfloat << f32.decode(input);
+      ASSERT_FALSE(is_vague(f32, enclosure_in(f32, cell, input)));
+    }
+  }
+  EXPECT_LT(unknown, 600);
+}
+
 Cell cell_at(const Function& function, Bits input) {
   const ulpscope::Run run{input, input};
   return build_cells(function, f64, {&run, 1}).at(0).cell;

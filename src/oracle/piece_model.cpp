@@ -50,6 +50,8 @@ PieceModel::PieceModel(const Function& function, const Piece& piece, const Forma
   if (form_ == Form::monotone && piece.low <= 0 && piece.high >= 0) {
     identity_ = find_identity_zone(formula_, most_slack_ / 2);
   }
+  if (form_ == Form::minus_log_sine)
+    uncancelled_ = parse_formula(std::string(piece.formula) + " - log(abs(sin(pi * x)))");
 }
 
 Attempt PieceModel::attempt(Run run) const {

@@ -59,7 +59,8 @@ class PieceModel {
   [[nodiscard]] Attempt periodic(Run run) const;
   [[nodiscard]] Attempt reflected(Run run) const;
   [[nodiscard]] Attempt over_sine(Run run, double least_sine) const;
-  [[nodiscard]] Attempt minus_log_sine(Run run, double least_sine) const;
+  [[nodiscard]] Attempt minus_log_sine(Run run) const;
+  [[nodiscard]] Attempt wide_minus_log_sine(Run run) const;
   [[nodiscard]] Attempt hankel(Run run) const;
 
   [[nodiscard]] TaylorFit fit_on(Run run) const;
@@ -80,6 +81,7 @@ class PieceModel {
   double offset_;
   double most_slack_;
   Formula formula_;
+  Formula uncancelled_;  ///< The whole function, for where a logarithm would cancel the envelope.
   IdentityZone identity_;
 };
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <stdexcept>
 
 #include "oracle/piece_model.hpp"
@@ -17,6 +18,18 @@ double sine_error(Words words) {
 
 /// Of one division or product.
 double rounding(Words words) { return words == Words::two ? 0x1p-102 : 0x1p-53; }
+
+/// Bounds on -log(abs(sin(pi x))) at the inputs of a run that are no integers.
+Bounds minus_log_sine_on(const Format& format, Run run) {
+  const auto [low, high] = values_of(format, run);
+  const auto holds = [&](double fraction) { return std::ceil(low - fraction) <= high - fraction; };
+  const auto distance = [](double x) { return std::abs(x - std::round(x)); };
+  const auto [near, far] = std::minmax({distance(low), distance(high)});
+  const double nearest = holds(0) ? std::ldexp(1.0, format.spacing_exponent(run.first)) : near;
+  const auto at = [](double turns) { return -std::log(std::sin(std::numbers::pi * turns)); };
+  // The margin covers any libm.
+  return {holds(0.5) ? 0 : at(std::max(far, nearest)) - 0.01, at(nearest) + 0.01};
+}
 
 void set_phase(Cell& cell, const PhaseStep& phase) {
   cell.step = phase.words;
@@ -49,7 +62,9 @@ Attempt PieceModel::reflected(Run run) const {
 
   // Apart from its zeros, the sine is at least twice the spacing at any input.
   const double spacing = std::ldexp(1.0, spacing_exponent);
-  Attempt attempt = form_ == Form::over_sine ? over_sine(run, 2 * spacing) : minus_log_sine(run, 2 * spacing);
+  Attempt attempt = form_ == Form::over_sine ? over_sine(run, 2 * spacing)
+                    : words_ == Words::two   ? wide_minus_log_sine(run)
+                                             : minus_log_sine(run);
   if (Cell* cell = std::get_if<Cell>(&attempt)) {
     set_phase(*cell, words_ == Words::two ? wide_phase_step(parse_formula("1"), spacing_exponent)
                                           : PhaseStep{.words = {spacing, 0, 0}, .exact = true});
@@ -70,17 +85,26 @@ Attempt PieceModel::over_sine(Run run, double least_sine) const {
   return polynomial(run, fit_on(run), {.extra_slack = 1.01 * (sine_error(words_) + rounding(words_))});
 }
 
-Attempt PieceModel::minus_log_sine(Run run, double least_sine) const {
-  TaylorFit fit = fit_on(run);
-  if (words_ == Words::one) {
-    const WaveSeries& series = wave_series();
-    const double most_log = -1.01 * std::log(least_sine);
-    return polynomial(run, fit,
-                      {.cancellation = most_log,
-                       .extra_error = (1.01 * series.sine_error) + (series.logarithm_error * (1 + most_log)),
-                       .extra_slack = 0x1p-52});
+/// No polynomial reaches a pole, and the difference is too coarse beside a zero. Each takes what it can.
+Attempt PieceModel::minus_log_sine(Run run) const {
+  const TaylorFit fit = fit_on(run);
+  const WaveSeries& series = wave_series();
+  const Bounds logarithm = minus_log_sine_on(format_, run);
+  const double spread = std::abs(fit.at_middle()) - fit.least_size();
+  const double least =
+      std::max(fit.at_middle() - spread + logarithm.low, -(fit.at_middle() + spread + logarithm.high));
+  const double error = (1.01 * series.sine_error) + (series.logarithm_error * (1 + logarithm.high));
+  if (error < 0.75 * most_slack_ * least) {
+    return polynomial(
+        run, fit, {.cancellation = fit.least_size() - least, .extra_error = error, .extra_slack = 0x1p-52});
   }
+  Attempt attempt = polynomial(run, {uncancelled_, format_, run, words_}, {.floored = true});
+  if (Cell* cell = std::get_if<Cell>(&attempt)) cell->shape = static_cast<std::uint64_t>(Shape::polynomial);
+  return attempt;
+}
 
+Attempt PieceModel::wide_minus_log_sine(Run run) const {
+  TaylorFit fit = fit_on(run);
   // The slack is relative to the envelope E or to 1, and the judge adds the rest at each input. The logarithm
   // cancels E at about one input in exp(abs(E)), so a small envelope must be more accurate.
   const double least = std::max(std::ldexp(fit.least_size(), fit.exponent()), 1.0);
