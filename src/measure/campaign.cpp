@@ -136,8 +136,8 @@ void Campaign::run_guarded(const Layout& layout, Crew& crew, const Observer& obs
     guard.observe(tile, summary);
     observe(tile, summary);
   };
-  crew.run(layout.tiles, {trial, observe_both, pace}, findings);
-  profile_->record("audit", [&] { guard.audit(); });
+  const auto audit = [&] { profile_->record("audit", [&] { guard.audit(); }); };
+  crew.run(layout.tiles, {trial, observe_both, pace, audit}, findings);
 }
 
 void Campaign::sweep(const Stint& stint, const Observer& observe, const Progress& progress, Leg& leg) {

@@ -118,8 +118,10 @@ void Crew::run(std::span<const Tile> tiles, const Hooks& hooks, std::vector<Find
       if (queue == 0 && hooks.trial) hooks.trial(rig_at(0));
       if (!shift.has_work()) return;
       Rig& rig = rig_at(queue);
-      while (const std::optional number = shift.take(rig))
+      while (const std::optional number = shift.take(rig)) {
         shift.hand_in(*number, run_batch(rig, findings.size()));
+        if (hooks.review) hooks.review();
+      }
     } catch (...) {
       failures[queue] = std::current_exception();
       shift.abandon();

@@ -20,12 +20,14 @@ class Crew {
   /// Is given the tiles of each batch in their order, before the next is taken, and says whether to go on.
   using Pace = std::function<bool(std::span<const Tile> batch)>;
 
-  /// Each is optional, and is called by one thread at a time.
+  /// Each is optional. All but the last are called by one thread at a time.
   struct Hooks {
     /// Has the first rig to itself before that takes a batch. If it throws, that is the run's failure.
     std::function<void(Rig& rig)> trial;
     Observer observe;
     Pace pace;
+    /// Follows each batch, on its thread. Some call comes after the last tile was observed.
+    std::function<void()> review;
   };
 
   /// A rig is made when there is first work for it. The layout must outlive the crew.

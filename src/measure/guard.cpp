@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "core/parallel.hpp"
 
@@ -159,6 +160,7 @@ void Guard::plant_in_widths(Rig& rig, std::size_t widths) {
 void Guard::observe(const Tile& tile, const Summary& summary) {
   if (lottery_() % layout_->tiles.size() >= audited_tiles) return;
   const Tally& tally = summary.tally;
+  const std::scoped_lock lock(claims_mutex_);
   if (tally.peaks[ulp_peak].error >= 0) {
     claims_.push_back({.tile = tile,
                        .sample = sample_at_peak(standard_, *layout_, tile, summary, ulp_peak),
@@ -174,9 +176,12 @@ void Guard::observe(const Tile& tile, const Summary& summary) {
   }
 }
 
-void Guard::audit() const {
-  parallel_for(claims_.size(), [&](std::size_t index) {
-    const Claim& claim = claims_[index];
+void Guard::audit() {
+  std::unique_lock lock(claims_mutex_);
+  const std::vector<Claim> claims = std::exchange(claims_, {});
+  lock.unlock();
+  parallel_for(claims.size(), [&](std::size_t index) {
+    const Claim& claim = claims[index];
     const spec::Assessment assessment = assess(standard_, claim.sample);
     const bool violates = assessment.outcome == spec::Outcome::violates;
     if (violates ? claim.none_fail : claim.fails) mismatch("a verdict", claim.tile);

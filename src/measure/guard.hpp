@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <random>
 #include <vector>
 
@@ -27,7 +28,8 @@ class Guard {
 
   /// Keeps the peaks of some tiles of the real sweep, at random, for audit().
   void observe(const Tile& tile, const Summary& summary);
-  void audit() const;
+  /// Checks what was kept since the last audit. Any thread may call it, beside observe().
+  void audit();
 
  private:
   struct Claim {
@@ -52,6 +54,7 @@ class Guard {
   const Layout* layout_;
   std::mt19937_64 random_;
   std::mt19937_64 lottery_;  ///< For observe(), which may go on beside plant_errors().
+  std::mutex claims_mutex_;
   std::vector<Claim> claims_;
 };
 

@@ -83,6 +83,9 @@ class Queue {
   /// Both copy from the start of the memory, and have finished when they return.
   virtual void upload(Memory& memory, std::span<const std::byte> bytes) = 0;
   virtual void download(Memory& memory, std::span<std::byte> bytes) = 0;
+  /// The same, but they may go on until finish().
+  virtual void begin_upload(Memory& memory, std::span<const std::byte> bytes) { upload(memory, bytes); }
+  virtual void begin_download(Memory& memory, std::span<std::byte> bytes) { download(memory, bytes); }
   virtual void launch(Program& program, std::uint32_t groups, std::span<const Argument> arguments) = 0;
   virtual void finish() = 0;
 };

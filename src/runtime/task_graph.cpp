@@ -72,18 +72,18 @@ Memory& Plan::memory_of(const Buffer& buffer) {
   return *memory;
 }
 
-void Plan::send(const Buffer& buffer) {
+void Plan::send(const Buffer& buffer, bool waits) {
   Memory& memory = memory_of(buffer);
   const std::span bytes = buffer.view();
-  if (!bytes.empty())
-    profile_->record("send " + buffer.name(), [&] { queue().upload(memory, bytes); }, bytes.size());
+  const auto copy = [&] { waits ? queue().upload(memory, bytes) : queue().begin_upload(memory, bytes); };
+  if (!bytes.empty()) profile_->record("send " + buffer.name(), copy, bytes.size());
 }
 
-void Plan::fetch(const Buffer& buffer) {
+void Plan::fetch(const Buffer& buffer, bool waits) {
   Memory& memory = memory_of(buffer);
   const std::span bytes = buffer.view();
-  if (!bytes.empty())
-    profile_->record("fetch " + buffer.name(), [&] { queue().download(memory, bytes); }, bytes.size());
+  const auto copy = [&] { waits ? queue().download(memory, bytes) : queue().begin_download(memory, bytes); };
+  if (!bytes.empty()) profile_->record("fetch " + buffer.name(), copy, bytes.size());
 }
 
 void Plan::launch(const Task& task, Program& program) {
@@ -99,19 +99,30 @@ void Plan::launch(const Task& task, Program& program) {
   });
 }
 
-void Plan::execute() {
-  compile();
+void Plan::enqueue() {
+  const bool waits = profile_->times_kernels();
   const auto is_due = [&](Transfer mode) {
     return mode == Transfer::every_execution || (mode == Transfer::first_execution && !has_executed_);
   };
   for (const TaskGraph::Data& data : graph_.buffers) {
-    if (is_due(data.to_device)) send(*data.buffer);
+    if (is_due(data.to_device)) send(*data.buffer, waits);
   }
   for (std::size_t index = 0; index < graph_.tasks.size(); ++index) {
     if (graph_.tasks[index]->groups > 0) launch(*graph_.tasks[index], *programs_[index]);
   }
   for (const TaskGraph::Data& data : graph_.buffers) {
-    if (is_due(data.to_host)) fetch(*data.buffer);
+    if (is_due(data.to_host)) fetch(*data.buffer, waits);
+  }
+}
+
+void Plan::execute() {
+  compile();
+  try {
+    enqueue();
+  } catch (...) {
+    // No copy may outlive the buffers.
+    queue().finish();
+    throw;
   }
   queue().finish();
   has_executed_ = true;

@@ -48,14 +48,17 @@ class Plan {
 
   void execute();
 
-  void send(const Buffer& buffer);
-  void fetch(const Buffer& buffer);
+  void send(const Buffer& buffer) { send(buffer, true); }
+  void fetch(const Buffer& buffer) { fetch(buffer, true); }
 
  private:
   [[nodiscard]] Queue& queue() const { return device_->queue_at(queue_); }
   void compile();
   Memory& memory_of(const Buffer& buffer);
+  void send(const Buffer& buffer, bool waits);
+  void fetch(const Buffer& buffer, bool waits);
   void launch(const Task& task, Program& program);
+  void enqueue();
 
   TaskGraph graph_;
   std::shared_ptr<Device> device_;

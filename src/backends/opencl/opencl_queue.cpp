@@ -14,15 +14,25 @@ OpenClQueue::OpenClQueue(cl_context context, cl_device_id device) {
 }
 
 void OpenClQueue::upload(runtime::Memory& memory, std::span<const std::byte> bytes) {
-  check_opencl(api_->clEnqueueWriteBuffer(queue_.get(), buffer_of(memory), CL_TRUE, 0, bytes.size(),
+  begin_upload(memory, bytes);
+  finish();
+}
+
+void OpenClQueue::download(runtime::Memory& memory, std::span<std::byte> bytes) {
+  begin_download(memory, bytes);
+  finish();
+}
+
+void OpenClQueue::begin_upload(runtime::Memory& memory, std::span<const std::byte> bytes) {
+  check_opencl(api_->clEnqueueWriteBuffer(queue_.get(), buffer_of(memory), CL_FALSE, 0, bytes.size(),
                                           bytes.data(), 0, nullptr, nullptr),
                "write a buffer");
 }
 
-void OpenClQueue::download(runtime::Memory& memory, std::span<std::byte> bytes) {
+void OpenClQueue::begin_download(runtime::Memory& memory, std::span<std::byte> bytes) {
   // A copy that waited for the kernels itself could hold up the copies of other threads.
-  finish();
-  check_opencl(api_->clEnqueueReadBuffer(queue_.get(), buffer_of(memory), CL_TRUE, 0, bytes.size(),
+  if (has_kernels_) finish();
+  check_opencl(api_->clEnqueueReadBuffer(queue_.get(), buffer_of(memory), CL_FALSE, 0, bytes.size(),
                                          bytes.data(), 0, nullptr, nullptr),
                "read a buffer");
 }
@@ -45,8 +55,12 @@ void OpenClQueue::launch(runtime::Program& program, std::uint32_t groups,
   check_opencl(api_->clEnqueueNDRangeKernel(queue_.get(), compiled.kernel.get(), 1, nullptr, &items,
                                             &compiled.group_size, 0, nullptr, nullptr),
                "launch a kernel");
+  has_kernels_ = true;
 }
 
-void OpenClQueue::finish() { check_opencl(api_->clFinish(queue_.get()), "finish a kernel"); }
+void OpenClQueue::finish() {
+  has_kernels_ = false;
+  check_opencl(api_->clFinish(queue_.get()), "finish its work");
+}
 
 }  // namespace ulpscope::backends

@@ -32,11 +32,14 @@ class OpenClQueue : public runtime::Queue {
 
   void upload(runtime::Memory& memory, std::span<const std::byte> bytes) override;
   void download(runtime::Memory& memory, std::span<std::byte> bytes) override;
+  void begin_upload(runtime::Memory& memory, std::span<const std::byte> bytes) override;
+  void begin_download(runtime::Memory& memory, std::span<std::byte> bytes) override;
   void launch(runtime::Program& program, std::uint32_t groups,
               std::span<const runtime::Argument> arguments) override;
   void finish() override;
 
  private:
+  bool has_kernels_ = false;  ///< Since the last finish().
   const OpenClApi* api_ = &OpenClApi::get();
   Owned<cl_command_queue> queue_{nullptr, api_->clReleaseCommandQueue};
 };

@@ -120,7 +120,7 @@ class JudgeTracer {
     const U64 first = bits(thread_);
     U64 difference = no_bits;
     const U64 judged = for_own_results(
-        difference, 8, [&](U32 /*index*/, U64 result) { difference = difference | (result ^ first); });
+        difference, 16, [&](U32 /*index*/, U64 result) { difference = difference | (result ^ first); });
     if (!setup_->integer_result) {
       kernel_.when(difference != no_bits, difference, [&] {
         difference = no_bits;
