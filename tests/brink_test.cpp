@@ -159,6 +159,25 @@ TEST(Brink, AFractionThatIsStuckAtZeroFailsUnlessAllInputsAreIntegers) {
   }
 }
 
+TEST(Brink, TheNearestFractionOfANegativeNumberPassesOnlyWhereTheRuleAdmitsIt) {
+  // Every second fraction is a tie here. The subject has one output, so the floors are all wrong.
+  const Runs runs = run_from(-0.3, 1024);
+  const auto wrong_fractions = [&](const std::string& rule, const auto& fraction) {
+    const Subject subject = test::float_subject("fract", fraction);
+    Sweep sweep(test::device_if_present("host"), subject,
+                test::book_from(rule, "", "fract").rule_for(function_named("fract"), "", f32),
+                Demand{{runs}});
+    return sweep.run().front().findings.failures - 1024;
+  };
+  const auto nearest = [](float x) { return 1 + x; };
+  const auto ties_upward = [](float x) { return static_cast<float>(1 + static_cast<double>(x) + 0x1p-40); };
+  EXPECT_EQ(wrong_fractions("accuracy = 'correctly rounded'", nearest), 0U);
+  EXPECT_EQ(wrong_fractions("accuracy = 'correctly rounded'", ties_upward), 256U);
+  EXPECT_EQ(wrong_fractions("ulp = 0.5", ties_upward), 0U);
+  EXPECT_EQ(wrong_fractions("ulp = 0.5\nstrict = true", nearest), 512U);
+  EXPECT_EQ(wrong_fractions("ulp = 0.4", nearest), 512U);
+}
+
 TEST(Brink, AtAPoleOnlyTheVeryValuePasses) {
   for (const auto& [name, start, pole] : {std::tuple{"tgamma", -0x1.8p20, -0x1.80004p20},
                                           {"lgamma", -0x1.8p20, -0x1.80004p20},

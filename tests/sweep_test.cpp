@@ -514,6 +514,23 @@ TEST_P(DeviceSweep, TheShortcutsForLevelRunsAndMatchesMissNothing) {
   }
 }
 
+TEST_P(DeviceSweep, FindsOneWrongFractionOfEachKind) {
+  if (device->info().language != Language::opencl) GTEST_SKIP() << "only OpenCL has fract";
+  Subject subject = subject_on(*device, *std::ranges::find_if(builtins(), [](const Builtin& builtin) {
+    return builtin.language == Language::opencl && builtin.name == "fract" && builtin.format == f32;
+  }));
+  subject.builtin.use += "; if (as_uint({x}) % 0x10000 == 777) first = as_float(as_uint(first) ^ 1)";
+  for (const double start : {0.3, -0.3, -0x1p-20, -0x1p-30, -3.0, 0x1p30}) {
+    const Bits first = f32.encode(start) & ~Bits{0xffff};
+    const auto judged_on = [&](const char* judge) {
+      return sweep(subject, book_rule("opencl", "fract"), {{{{first, first + 0xffff}}}}, {judge}, device);
+    };
+    const Measurement found = judged_on("device");
+    EXPECT_EQ(found.findings.failures, 1U) << start;
+    EXPECT_EQ(essence(found), essence(judged_on("portable"))) << start;
+  }
+}
+
 TEST_P(DeviceSweep, IntegersWhoseBitsAreThoseOfNansAreNotAlike) {
   const Language language = device->info().language;
   if (language == Language::ptx) GTEST_SKIP() << "the subject is written in C";

@@ -51,7 +51,8 @@ void cut_line(Layout& layout, const Standard& standard, std::uint64_t tile_lengt
         prepare_screen(tile, standard.format, *patch, zone->criterion);
       } else if (admits_a_match(zone->criterion)) {
         // No zone reaches beyond a binade.
-        tile.pattern = static_cast<std::uint64_t>(pattern_of(operation, standard.format, zone->run.first));
+        tile.pattern = static_cast<std::uint64_t>(
+            pattern_of(operation, standard.format, zone->criterion, zone->run.first));
       } else {
         tile.screen_limit = -1;
       }

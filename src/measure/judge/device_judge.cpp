@@ -48,11 +48,7 @@ class JudgeTracer {
   ir::Kernel trace_screen() && {
     Screening screening{receipt_ - one_bit};
     kernel_.when(thread_ < count_ && tile_.screen_limit >= 0.0, screening, [&] {
-      if (setup_->shapes.empty()) {
-        kernel_.when(tile_.has(Pattern::none), screening, [&] { screening = match(); });
-        kernel_.when(tile_.has(Pattern::constant), screening, [&] { screening = compare_results(); });
-        kernel_.when(tile_.has(Pattern::argument), screening, [&] { screening = match_arguments(); });
-      }
+      if (setup_->shapes.empty()) screening = screen_operation();
       for (const Shape shape : setup_->shapes) {
         if (shape != Shape::constant && !has_screen(*setup_, shape)) continue;
         kernel_.when(has_shape(shape), screening, [&] { screening = screen_in(shape); });
@@ -130,6 +126,24 @@ class JudgeTracer {
       });
     }
     return {select(difference == no_bits, receipt_ + one_bit, receipt_ - one_bit), judged};
+  }
+
+  Screening screen_operation() {
+    Screening screening{receipt_ - one_bit};
+    kernel_.when(tile_.has(Pattern::none), screening, [&] { screening = match(); });
+    kernel_.when(tile_.has(Pattern::constant), screening, [&] { screening = compare_results(); });
+    kernel_.when(tile_.has(Pattern::argument), screening, [&] { screening = match_arguments(); });
+    if (setup_->operation == Operation::fract && setup_->format == f32)
+      kernel_.when(tile_.has(Pattern::complement), screening, [&] { screening = round_complements(); });
+    return screening;
+  }
+
+  Screening round_complements() {
+    ComplementScreen<Traced> screen;
+    const U64 judged = for_own_results(screen, 8, [&](U32 index, U64 result) {
+      screen.add(convert<std::uint64_t>(index), value_of(arguments(index)[0]), value_of(result));
+    });
+    return {select(screen.difference == no_bits, receipt_, receipt_ - one_bit), judged, screen.peak};
   }
 
   /// A result where nothing is demanded is left to the examination, which counts it.

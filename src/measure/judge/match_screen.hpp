@@ -22,7 +22,9 @@ class MatchScreen {
     using enum Operation;
     if (!has_plain_value(setup_.operation) || !admits_a_match(*block_.criterion)) return false;
     const bool is_lean = setup_.format.width == f32.width && is_in_one_binade();
-    if (is_lean && meets_among<assignment, negation, saturate, modf, frexp, fract>()) {
+    if (is_lean && block_.tile->has(Pattern::complement)) {
+      if (!rounds_complements(tally)) return false;
+    } else if (is_lean && meets_among<assignment, negation, saturate, modf, frexp, fract>()) {
       const PeakOf<F64, U64> first{F64(0.0), L::indices(block_.begin)};
       tally.peaks = {first, first, {}};
     } else if (!scan(tally)) {
@@ -47,6 +49,26 @@ class MatchScreen {
     return scale_.decode(L::indices(block_.tile->inputs.axes[0].first + index));
   }
 
+  /// In a binade of f32 the inputs are evenly spaced, so sums of this are exact.
+  static F64 stride_from(F64 x) {
+    return from_bits(to_bits(x) & (sign_mask | exponent_mask)) * (0x1p-23 * L::width);
+  }
+
+  [[nodiscard]] F64 f32_result(std::uint64_t index) const {
+    return L::load_f32(block_.results + (index * sizeof(float)), block_.salt);
+  }
+
+  [[gnu::flatten, gnu::noinline]] bool rounds_complements(TallyIn<L>& tally) const {
+    ComplementScreen<L> screen;
+    F64 x = argument(block_.begin);
+    const F64 stride = stride_from(x);
+    for (std::uint64_t index = block_.begin; index < block_.end; index += L::width, x = x + stride)
+      screen.add(L::indices(index), x, f32_result(index));
+    if (!L::all(screen.difference == no_bits)) return false;
+    tally.peaks = {screen.peak, screen.peak, {}};
+    return true;
+  }
+
   template <Operation... choices>
   [[nodiscard]] bool meets_among() const {
     const Operation operation =
@@ -58,13 +80,11 @@ class MatchScreen {
   template <Operation operation>
   [[nodiscard, gnu::flatten, gnu::noinline]] bool meets() const {
     F64 x = argument(block_.begin);
-    // The inputs are evenly spaced, so these sums are exact.
-    const F64 stride = from_bits(to_bits(x) & (sign_mask | exponent_mask)) * (0x1p-23 * L::width);
+    const F64 stride = stride_from(x);
     U64 difference = no_bits;
     for (std::uint64_t index = block_.begin; index < block_.end; index += L::width, x = x + stride) {
       const auto [high, low] = Operations<L>(setup_, operation, scale_, x).plain_value();
-      const F64 result = L::load_f32(block_.results + (index * sizeof(float)), block_.salt);
-      difference = difference | (to_bits(result) ^ to_bits(high)) | to_bits(abs(low));
+      difference = difference | (to_bits(f32_result(index)) ^ to_bits(high)) | to_bits(abs(low));
       // Many fractions of negative numbers are inexact.
       if (operation == Operation::fract && !L::all(difference == no_bits)) break;
     }

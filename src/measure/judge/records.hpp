@@ -46,7 +46,12 @@ struct StripeOf {
 };
 
 /// What an operation's value is at all inputs of a tile. Only where a match conforms.
-enum class Pattern : std::uint8_t { none, constant, argument };
+enum class Pattern : std::uint8_t {
+  none,
+  constant,
+  argument,
+  complement,  ///< 1 + x, between a half and one, in f32. The nearest number conforms too.
+};
 
 /// The work of one group: inputs that share a cell and a criterion.
 template <class Real, class Word>
