@@ -62,9 +62,7 @@ Attempt PieceModel::reflected(Run run) const {
 
   // Apart from its zeros, the sine is at least twice the spacing at any input.
   const double spacing = std::ldexp(1.0, spacing_exponent);
-  Attempt attempt = form_ == Form::over_sine ? over_sine(run, 2 * spacing)
-                    : words_ == Words::two   ? wide_minus_log_sine(run)
-                                             : minus_log_sine(run);
+  Attempt attempt = form_ == Form::over_sine ? over_sine(run, 2 * spacing) : minus_log_sine(run);
   if (Cell* cell = std::get_if<Cell>(&attempt)) {
     set_phase(*cell, words_ == Words::two ? wide_phase_step(parse_formula("1"), spacing_exponent)
                                           : PhaseStep{.words = {spacing, 0, 0}, .exact = true});
@@ -87,6 +85,7 @@ Attempt PieceModel::over_sine(Run run, double least_sine) const {
 
 /// No polynomial reaches a pole, and the difference is too coarse beside a zero. Each takes what it can.
 Attempt PieceModel::minus_log_sine(Run run) const {
+  if (words_ == Words::two) return wide_minus_log_sine(run);
   const TaylorFit fit = fit_on(run);
   const WaveSeries& series = wave_series();
   const Bounds logarithm = minus_log_sine_on(format_, run);
