@@ -123,7 +123,7 @@ void add_arcs(std::vector<Entry>& entries) {
         {{0.681, {0x1.149406p-1}},
          {0.767, {0x1.0000830241b18p-1}},
          {0.706, {0x1.1264eap-1}},
-         {0.796, {0x1.00013d38fc90fp-1}}});
+         {0.797, {0x1.00024474532f6p-1}}});
   offer(entries, "acos", [](auto x) { return acos(x); }, one_ulp,
         {{0.669, {0x1.38e3eep-1}},
          {0.730, {0x1.369fa0a5a1345p-1}},
@@ -138,7 +138,7 @@ void add_arcs(std::vector<Entry>& entries) {
         {{0.861, {0x1.ace77ap+106, 0x1.acff1ep+107}},
          {0.831, {0x1.36883974571bcp-763, 0x1.38ef397d02964p-762}},
          {0.911, {0x1.d601a4p+43, 0x1.d67664p+44}},
-         {0.879, {0x1.3629b15879637p+1021, 0x1.388f45d254afap+1022}}});
+         {0.881, {-0x1.0ede98bf09139p-1, 0x1.10c32a53339fdp+0}}});
 }
 
 }  // namespace ulpscope::math

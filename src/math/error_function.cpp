@@ -83,7 +83,7 @@ void add_error_functions(std::vector<Entry>& entries) {
         {{0.905, {-0x1.89876p-9}},
          {0.912, {-0x1.07ffddffffffep-34}},
          {0.956, {-0x1.6f29a2p-9}},
-         {1.043, {0x1.c211814a1743fp+2}}});
+         {1.045, {0x1.c213ba58a6c44p+2}}});
 }
 
 }  // namespace ulpscope::math

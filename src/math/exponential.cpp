@@ -138,9 +138,9 @@ R tanh(R x) {
 void add_exponentials(std::vector<Entry>& entries) {
   offer(entries, "exp", [](auto x) { return exp(x); }, one_ulp,
         {{0.892, {-0x1.765026p+2}},
-         {0.928, {-0x1.625f1c5a3a0ep+9}},
+         {0.929, {-0x1.625f1c4f6ff57p+9}},
          {1.168, {-0x1.337ad4p+5}},
-         {1.199, {-0x1.9791ec49f20cep+5}}});
+         {1.200, {-0x1.0791b5efb00c7p+9}}});
   offer(entries, "exp2", [](auto x) { return exp2(x); }, one_ulp,
         {{0.879, {-0x1.f9fc6ap+6}},
          {0.904, {-0x1.ff3fffc5947c2p+9}},
@@ -150,7 +150,7 @@ void add_exponentials(std::vector<Entry>& entries) {
         {{0.924, {-0x1.30a0eap+5}},
          {0.949, {-0x1.33cc9f3611343p+8}},
          {1.337, {0x1.d8b028p-2}},
-         {1.364, {-0x1.e2d02ac6f38d6p+5}}});
+         {1.370, {0x1.047116e67de25p+2}}});
   offer(entries, "expm1", [](auto x) { return expm1(x); }, one_ulp,
         {{0.926, {0x1.67f59p-2}},
          {0.986, {0x1.63001944ad8c6p-2}},
@@ -165,7 +165,7 @@ void add_exponentials(std::vector<Entry>& entries) {
         {{0.712, {0x1.fed858p+2}},
          {0.735, {-0x1.25e5a366aaf22p+4}},
          {0.721, {0x1.2073aep+2}},
-         {0.762, {-0x1.e8a583ccdd8cp+1}}});
+         {0.766, {0x1.84369dbcc5369p+3}}});
   offer(entries, "tanh", [](auto x) { return tanh(x); }, one_ulp,
         {{0.964, {0x1.0001bep+0}},
          {0.804, {0x1.62ac0caac06d8p-3}},

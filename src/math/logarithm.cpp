@@ -145,7 +145,7 @@ void add_logarithms(std::vector<Entry>& entries) {
         {{0.579, {0x1.54701cp+0}},
          {0.688, {0x1.55218349dc099p+0}},
          {0.688, {0x1.8551f6p-1}},
-         {0.817, {0x1.8021e2d01993ep-1}}});
+         {0.819, {0x1.7ff58e33663c4p-1}}});
   offer(entries, "log1p", [](auto x) { return log1p(x); }, one_ulp,
         {{0.942, {-0x1.401c8p-1}},
          {0.667, {-0x1.15d0010c8ff56p-2}},
@@ -160,7 +160,7 @@ void add_logarithms(std::vector<Entry>& entries) {
         {{0.556, {0x1.6aa3b6p+44}},
          {0.646, {0x1.06aa85bba0f9p+0}},
          {0.657, {0x1.076694p+0}},
-         {0.736, {0x1.07324ea305f51p+0}}});
+         {0.738, {0x1.072ec6d92e607p+0}}});
   offer(entries, "atanh", [](auto x) { return atanh(x); }, one_ulp,
         {{0.631, {0x1.7f9576p-3}},
          {0.724, {0x1.6995bf1bf579dp-3}},

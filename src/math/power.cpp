@@ -71,10 +71,10 @@ R pow(R x, R y) {
 // NOLINTBEGIN(modernize-use-std-numbers): the worst bases are near sqrt(2).
 void add_power(std::vector<Entry>& entries) {
   offer(entries, "pow", [](auto x, auto y) { return pow(x, y); }, one_ulp,
-        {{0.777, {0x1.93ddcep-86, 0x1.7b7454p+0}},
+        {{0.778, {0x1.192d4ap+0, -0x1.d34efcp+9}},
          {0.805, {0x1.6a23ee92d3dadp-1, 0x1.ffa83cb8a8ea5p+10}},
          {0.806, {0x1.f831cep+100, -0x1.40aed2p+0}},
-         {0.829, {0x1.6a5e524086175p+0, -0x1.fde73eabaef01p+10}}});
+         {0.832, {0x1.6a883887f2a1fp+0, -0x1.fd3f7e7a41008p+10}}});
 }
 // NOLINTEND(modernize-use-std-numbers)
 

@@ -137,19 +137,19 @@ void add_trigonometric(std::vector<Entry>& entries) {
          {1.343, {0x1.99fa550522291p+7}}});
   offer(entries, "cos", [](auto x) { return cosine_of(reduce_angle(abs(x))); }, one_ulp,
         {{0.885, {0x1.be2716p+5}},
-         {0.906, {0x1.a81f4d7be5aap+6}},
+         {0.910, {0x1.dd8a48f8aef7p+3}},
          {1.309, {0x1.ee3ae8p+33}},
-         {1.336, {-0x1.655bcb924d2d5p+8}}});
+         {1.340, {0x1.66eccd22e382fp+8}}});
   offer(entries, "sincos", [](auto x) { return sincos(x); }, one_ulp,
         {{0.885, {0x1.be2716p+5}},
-         {0.908, {0x1.9276ffd504ba2p-1}},
+         {0.910, {0x1.dd8a48f8aef7p+3}},
          {1.309, {0x1.ee3ae8p+33}},
          {1.343, {0x1.99fa550522291p+7}}});
   offer(entries, "tan", [](auto x) { return tan(x); }, one_ulp,
         {{0.776, {0x1.17a8bp+114}},
          {0.782, {0x1.a8216842dfdc9p+6}},
          {0.784, {0x1.68996ap+100}},
-         {0.787, {-0x1.dda594d966bc8p+3}}});
+         {0.789, {0x1.a8214d76a6416p+6}}});
   offer(entries, "sinpi", [](auto x) { return sinpi(x); }, one_ulp,
         {{0.871, {0x1.007576p-2}},
          {0.909, {0x1.00244b2b032f9p-2}},
