@@ -114,9 +114,8 @@ runtime::Kernel summing_kernel(const Builtin& builtin) {
           std::vector arguments{ir::convert<Bits>(ir::bitcast<Word>(x)),
                                 ir::convert<Bits>(ir::bitcast<Word>(y))};
           arguments.resize(builtin.function->arity());
-          for (Bits output = 0; output < builtin.function->outputs_at().size(); ++output)
-            sum = sum + ir::bitcast<T>(ir::convert<Word>(
-                            measure::trace_call(kernel, builtin, 1, {arguments}, output).front()));
+          for (const auto& lanes : measure::trace_call(kernel, builtin, 1, {arguments}))
+            sum = sum + ir::bitcast<T>(ir::convert<Word>(lanes.front()));
           x = x + T{0x1p-17};
           if (arguments.size() > 1) y = y + T{0x1p-17};
         }

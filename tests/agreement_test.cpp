@@ -129,8 +129,9 @@ class Trial {
     idle.builtin.use = idle.builtin.language == Language::ptx ? "mov.b32 {r}, {x};" : "{x}";
     Kernels kernels{device,
                     {std::make_shared<runtime::Kernel>(subject_kernel(idle, 1, {}, group_size_on(*device)))}};
-    add_judge(kernels, setup, judge);
-    Rig rig(kernels, setup, layout_, 0, 1U << 22U, 0, std::make_shared<runtime::Profile>());
+    set_judges(kernels, {&setup, 1}, judge);
+    const Output output{standard_, setup, layout_};
+    Rig rig(kernels, std::array{&output}, 1U << 22U, 0, std::make_shared<runtime::Profile>());
 
     std::vector<Tile> tiles;
     for (const Tile& tile : layout_.tiles) {
@@ -140,15 +141,15 @@ class Trial {
     }
     std::set<std::uint64_t> undecided;
     for (std::span<const Tile> rest = tiles; !rest.empty() && !testing::Test::HasFailure();) {
-      rest = rest.subspan(rig.load(rest));
+      rest = rest.subspan(rig.load({rest}));
       std::vector<Bits> results;
-      const Stripe& last = rig.loaded().back().inputs;
-      for (std::uint64_t serial = rig.loaded().front().inputs.serial; serial < last.serial + last.count;
+      const Stripe& last = rig.loaded(0).back().inputs;
+      for (std::uint64_t serial = rig.loaded(0).front().inputs.serial; serial < last.serial + last.count;
            ++serial) {
         results.push_back(samples_.at(serial).result);
       }
       rig.replace_results(results);
-      rig.judge([&](std::span<const Tile> judged, const Judgement& judgement) {
+      rig.judge(0, [&](std::size_t /*output*/, std::span<const Tile> judged, const Judgement& judgement) {
         for (const Undecided& each : judgement.undecided) undecided.insert(each.serial);
         for (std::size_t index = 0; index < judged.size() && !testing::Test::HasFailure(); ++index) {
           compare(judged[index], judgement.summaries[index], undecided);

@@ -89,10 +89,9 @@ Hashes native_hashes(const Format& format, Variant variant) {
   Column results;
   for (const Output& output : outputs_of(functions)) {
     for (std::size_t call = 0; call < calls; ++call) {
-      const auto* x = reinterpret_cast<const std::byte*>(&arguments[call]);
-      const std::array inputs{x, x + (calls * sizeof(Bits)), x + (calls * sizeof(Bits) * 2)};
-      output.wanted->entry->native(variant)(inputs, output.number,
-                                            reinterpret_cast<std::byte*>(&results.emplace_back()), 1);
+      const Inputs inputs{arguments[call], arguments[call + calls],
+                          arguments[call + (2 * std::size_t{calls})]};
+      results.push_back(test::host_result(output.wanted->entry->native(variant), inputs, output.number));
     }
   }
   return hashes_of(functions, results);
@@ -118,8 +117,7 @@ ir::Kernel kernel_of_all(Language language, const Format& format, Variant varian
       inputs.push_back(arguments.load(call + (which * calls)));
     const Builtin builtin = inlined ? inlined_ptx_builtin(*output.wanted, variant)
                                     : portable_builtin(*output.wanted, language, variant);
-    results.store(call + start,
-                  measure::trace_call(builder, builtin, 1, {inputs}, std::uint64_t{output.number}).front());
+    results.store(call + start, measure::trace_call(builder, builtin, 1, {inputs})[output.number].front());
     start += calls;
   }
   if (!inlined)

@@ -47,11 +47,7 @@ measure::Demand anywhere(const Entry& entry) {
 }
 
 Bits result_at(const Entry& entry, Variant variant, std::size_t output, const Inputs& inputs) {
-  std::vector<const std::byte*> arguments;
-  for (const Bits& input : inputs) arguments.push_back(reinterpret_cast<const std::byte*>(&input));
-  Bits result = 0;
-  entry.native(variant)(arguments, output, reinterpret_cast<std::byte*>(&result), 1);
-  return result;
+  return test::host_result(entry.native(variant), inputs, output);
 }
 
 /// The largest error of any output, on the measure of the claim. None may break the rule.

@@ -52,7 +52,7 @@ std::vector<Division> divisions() {
           {"mpfr", on_host("jn", "f32", "1")},
           {"search", on_host("exp", "f32", ""), 3},
           {"search_with_walks", on_host("cbrt", "f64", ""), 9},
-          {"search_of_two_outputs", on_host("sincos", "f32", ""), 2}};
+          {"search_of_two_outputs", on_host("sincos", "f32", ""), 3}};
 }
 
 class Divided : public testing::TestWithParam<Division> {};

@@ -51,11 +51,7 @@ void expect_host_bits(const emit::Wanted& wanted, const math::ArrayFunction& nat
   const Format format = wanted.entry->function->outputs_at().at(output)->result_format(wanted.entry->format);
   std::size_t compared = 0;
   for (std::size_t index = 0; index < calls.size(); ++index) {
-    std::vector<const std::byte*> arguments;
-    for (const Bits& argument : calls[index])
-      arguments.push_back(reinterpret_cast<const std::byte*>(&argument));
-    Bits expected = 0;
-    native(arguments, output, reinterpret_cast<std::byte*>(&expected), 1);
+    const Bits expected = test::host_result(native, calls[index], output);
     if (!format.is_integer() &&
         (!format.is_finite(expected) || format.magnitude(expected) < format.min_normal()))
       continue;

@@ -176,8 +176,8 @@ void expect_interpreted_as_native(const math::Entry& entry) {
 
   std::vector<T> expected(length);
   const auto* first = reinterpret_cast<const std::byte*>(x.begin());
-  entry.native(math::Variant::fused)(std::array{first, first + sizeof(T), first + (2 * sizeof(T))}, 0,
-                                     reinterpret_cast<std::byte*>(expected.data()), length);
+  entry.native(math::Variant::fused)(std::array{first, first + sizeof(T), first + (2 * sizeof(T))},
+                                     std::array{reinterpret_cast<std::byte*>(expected.data())}, length);
   const auto same = [](T a, T b) {
     return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
   };

@@ -42,11 +42,11 @@ CheckResult detail::check_arrays(std::string_view reference, std::size_t bytes, 
   const Function& exact = check::reference_function(request);
   if (exact.arguments != std::string(arity, 'r') || exact.result != Result::real || !exact.outputs.empty())
     throw InputError(fmt::format("{} does not give one real from {} real argument(s)", exact.name, arity));
-  request.callable = [&](std::span<const std::byte* const> arguments, std::size_t /*output*/,
-                         std::byte* results, std::size_t count) {
+  request.callable = [&](std::span<const std::byte* const> arguments, std::span<std::byte* const> results,
+                         std::size_t count) {
     std::array<const void*, 3> arrays{};
     std::ranges::copy(arguments, arrays.begin());
-    function(arrays.data(), results, count);
+    function(arrays.data(), results.front(), count);
   };
 
   const check::CheckRun run({request}, {.seed = settings.seed});

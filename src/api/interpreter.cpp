@@ -128,8 +128,8 @@ class Group {
       });
       inputs.push_back(reinterpret_cast<const std::byte*>(arrays[which].data()));
     }
-    script_->functions[instruction().immediate](inputs, 0, reinterpret_cast<std::byte*>(arrays.back().data()),
-                                                interpreted_lanes);
+    script_->functions[instruction().immediate](
+        inputs, std::array{reinterpret_cast<std::byte*>(arrays.back().data())}, interpreted_lanes);
     for_active([&](unsigned lane) { (*values_)[mentioned.back()][lane] = arrays.back()[lane]; });
   }
 

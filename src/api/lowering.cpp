@@ -114,8 +114,7 @@ class Lowering {
     for (const ir::Id argument : arguments)
       bits.push_back(
           ir::convert<std::uint64_t>(ir::bitcast<Word>(ir::Value<T>(builder_.kernel(), argument))));
-    const ir::Traced::U64 result =
-        measure::trace_call(builder_, builtin, 1, {bits}, std::uint64_t{0}).front();
+    const ir::Traced::U64 result = measure::trace_call(builder_, builtin, 1, {bits}).front().front();
     return builder_.id_of(ir::bitcast<T>(ir::convert<Word>(result)));
   }
 

@@ -18,7 +18,7 @@ struct OwnCode {
   std::string symbol;  ///< In the source or the library. Empty beside an expression.
   Names flags;         ///< The user's, for the host's compiler.
   /// A runtime::HostFunction.
-  std::function<void(std::span<const std::byte* const>, std::size_t, std::byte*, std::size_t)> callable;
+  std::function<void(std::span<const std::byte* const>, std::span<std::byte* const>, std::size_t)> callable;
 };
 
 }  // namespace ulpscope

@@ -30,10 +30,9 @@ std::string ptx_use(const Builtin& builtin) {
   if (builtin.function->outputs.empty())
     return fmt::format("call ({{r}}), {}, ({});", builtin.name, arguments);
   return fmt::format(
-      "{{ .param .align {2} .b8 pair[{3}]; .reg .b{4} %first, %second; .reg .pred %is_first;\n"
+      "{{ .param .align {2} .b8 pair[{3}];\n"
       "    call (pair), {0}, ({1});\n"
-      "    ld.param.b{4} %first, [pair]; ld.param.b{4} %second, [pair+{2}];\n"
-      "    setp.eq.u64 %is_first, {{o}}, 0; selp.b{4} {{r}}, %first, %second, %is_first; }}",
+      "    ld.param.b{4} {{r}}, [pair]; ld.param.b{4} {{p}}, [pair+{2}]; }}",
       builtin.name, arguments, builtin.format.bytes(), 2 * builtin.format.bytes(), builtin.format.width);
 }
 
@@ -81,15 +80,14 @@ Builtin inlined_ptx_builtin(const Wanted& wanted, math::Variant variant) {
   const Function& function = *builtin.function;
   const int bits = function.outputs_at().front()->result_format(builtin.format).width;
   builtin.definitions.clear();
-  builtin.use = fmt::format("{{ .reg .b{} %own_result, %own_second; .reg .pred %is_first;\n", bits);
+  builtin.use = fmt::format("{{ .reg .b{} %own_result, %own_second;\n", bits);
   for (const char name : std::string_view("xyz").substr(0, function.arity()))
     builtin.use +=
         fmt::format(".reg .b{0} %own_{1}; mov.b{0} %own_{1}, {{{1}}};\n", builtin.format.width, name);
   builtin.use +=
       library_text({&wanted, 1}, {.target = "ptx", .prefix = "own", .variant = variant, .inlined = true});
-  builtin.use +=
-      fmt::format("setp.eq.u64 %is_first, {{o}}, 0; selp.b{} {{r}}, %own_result, %own_{}, %is_first; }}",
-                  bits, function.outputs.empty() ? "result" : "second");
+  if (!function.outputs.empty()) builtin.use += fmt::format("mov.b{} {{p}}, %own_second; ", bits);
+  builtin.use += fmt::format("mov.b{} {{r}}, %own_result; }}", bits);
   return builtin;
 }
 

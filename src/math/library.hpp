@@ -27,9 +27,9 @@ struct Claim {
   std::vector<double> worst_input;  ///< Empty if the function is exact.
 };
 
-/// The shape of runtime::HostFunction: an array for each argument, and one of the outputs.
-using ArrayFunction = std::function<void(std::span<const std::byte* const> arguments, std::size_t output,
-                                         std::byte* results, std::size_t count)>;
+/// The shape of runtime::HostFunction: an array for each argument, and one for each output.
+using ArrayFunction = std::function<void(std::span<const std::byte* const> arguments,
+                                         std::span<std::byte* const> results, std::size_t count)>;
 
 /// One variant of a function, in both its forms.
 struct Implementation {

@@ -57,18 +57,16 @@ ir::Kernel trace_body() {
 }
 
 template <class Body, class R>
-void run_body(std::span<const std::byte* const> arrays, std::size_t output, std::byte* results,
+void run_body(std::span<const std::byte* const> arrays, std::span<std::byte* const> results,
               std::size_t count) {
   constexpr std::size_t size = sizeof(typename R::Scalar);
   for (std::size_t index = 0; index < count; ++index) {
     std::array<R, arity_of<Body, R>()> arguments;
     for (std::size_t position = 0; position < arguments.size(); ++position)
       std::memcpy(&arguments[position].held, arrays[position] + (index * size), size);
-    std::size_t position = 0;
+    std::size_t output = 0;
     for_each_field(
-        [&](auto value) {
-          if (position++ == output) std::memcpy(results + (index * sizeof value), &value, sizeof value);
-        },
+        [&](auto value) { std::memcpy(results[output++] + (index * sizeof value), &value, sizeof value); },
         std::apply(Body(), arguments));
   }
 }
@@ -77,13 +75,13 @@ void run_body(std::span<const std::byte* const> arrays, std::size_t output, std:
 /// x86-64 does not always have the instruction. Without it std::fma gives the same bits, slowly.
 template <class Body, class R>
 [[gnu::target("fma"), gnu::flatten]] void run_body_with_fma(std::span<const std::byte* const> arrays,
-                                                            std::size_t output, std::byte* results,
+                                                            std::span<std::byte* const> results,
                                                             std::size_t count) {
-  run_body<Body, R>(arrays, output, results, count);
+  run_body<Body, R>(arrays, results, count);
 }
 #endif
 
-using ArrayCode = void (*)(std::span<const std::byte* const>, std::size_t, std::byte*, std::size_t);
+using ArrayCode = void (*)(std::span<const std::byte* const>, std::span<std::byte* const>, std::size_t);
 
 struct Forms {
   ir::Kernel (*trace)();

@@ -10,7 +10,8 @@
 
 namespace ulpscope::measure {
 
-/// What one width gave in one batch. It has no tiles if its results were those of the first width.
+/// What one output gave at one width in one batch. It has no tiles if its results were those of the first
+/// width.
 struct Crew::Harvest {
   std::vector<Tile> tiles;
   std::vector<Summary> summaries;
@@ -20,8 +21,12 @@ struct Crew::Harvest {
 /// One run's batches. They are numbered as they are taken, and added up in that order.
 class Crew::Shift {
  public:
-  Shift(std::span<const Tile> tiles, const Hooks& hooks, std::vector<Findings>& findings)
-      : hooks_(&hooks), waiting_(tiles), findings_(&findings) {}
+  Shift(TileLists lists, const Hooks& hooks, AllFindings& findings)
+      : hooks_(&hooks), lists_(std::move(lists)), findings_(&findings) {
+    for (const std::span tiles : lists_) {
+      if (waiting_.empty()) waiting_ = tiles;
+    }
+  }
 
   [[nodiscard]] bool has_work() {
     const std::scoped_lock lock(taking_);
@@ -33,8 +38,9 @@ class Crew::Shift {
     const std::scoped_lock lock(taking_);
     if (!latest_.empty() && hooks_->pace && !hooks_->pace(std::exchange(latest_, {}))) waiting_ = {};
     if (waiting_.empty()) return std::nullopt;
-    latest_ = waiting_.first(rig.load(waiting_));
+    latest_ = waiting_.first(rig.load(lists_));
     waiting_ = waiting_.subspan(latest_.size());
+    for (std::span<const Tile>& tiles : lists_) tiles = tiles.subspan(std::min(latest_.size(), tiles.size()));
     return taken_++;
   }
 
@@ -43,40 +49,41 @@ class Crew::Shift {
     latest_ = waiting_ = {};
   }
 
-  void hand_in(std::size_t number, std::vector<Harvest> batch) {
+  void hand_in(std::size_t number, Batch batch) {
     const std::scoped_lock lock(adding_);
     early_[number] = std::move(batch);
     while (auto next = early_.extract(added_)) {
-      add_up(next.mapped());
+      for (std::size_t output = 0; output < next.mapped().size(); ++output)
+        add_up(output, next.mapped()[output]);
       ++added_;
     }
   }
 
  private:
-  void add_up(const std::vector<Harvest>& batch) {
-    for (std::size_t width = 0; width < batch.size(); ++width) {
-      const auto& [tiles, summaries, own] = batch[width];
+  void add_up(std::size_t output, const std::vector<Harvest>& widths) {
+    for (std::size_t width = 0; width < widths.size(); ++width) {
+      const auto& [tiles, summaries, own] = widths[width];
       for (std::size_t index = 0; hooks_->observe && index < tiles.size(); ++index)
-        hooks_->observe(tiles[index], summaries[index]);
-      (*findings_)[width].add(tiles.empty() ? batch.front().findings : own);
+        hooks_->observe(output, tiles[index], summaries[index]);
+      (*findings_)[output][width].add(tiles.empty() ? widths.front().findings : own);
     }
   }
 
   const Hooks* hooks_;
   std::mutex taking_;
-  std::span<const Tile> waiting_;
+  TileLists lists_;
+  std::span<const Tile> waiting_;  ///< Of the first list that has any.
   std::span<const Tile> latest_;
   std::size_t taken_ = 0;
   std::mutex adding_;
-  std::map<std::size_t, std::vector<Harvest>> early_;
+  std::map<std::size_t, Batch> early_;
   std::size_t added_ = 0;
-  std::vector<Findings>* findings_;
+  AllFindings* findings_;
 };
 
-Crew::Crew(const Standard& standard, const Layout& layout, unsigned size, RigMaker make_rig,
+Crew::Crew(std::vector<const Output*> outputs, unsigned size, RigMaker make_rig,
            std::shared_ptr<runtime::Profile> profile)
-    : standard_(standard),
-      layout_(&layout),
+    : outputs_(std::move(outputs)),
       make_rig_(std::move(make_rig)),
       profile_(std::move(profile)),
       rigs_(size) {}
@@ -86,31 +93,36 @@ Rig& Crew::rig_at(std::size_t queue) {
   return *rigs_[queue];
 }
 
-std::vector<Crew::Harvest> Crew::run_batch(Rig& rig, std::size_t widths) const {
-  std::vector<Harvest> batch(1);
-  const Rig::Receiver receive = [&](std::span<const Tile> judged, const Judgement& judgement) {
-    Harvest& harvest = batch.back();
+Crew::Batch Crew::run_batch(Rig& rig, std::size_t widths) const {
+  Batch batch(outputs_.size(), std::vector<Harvest>(1));
+  const Rig::Receiver receive = [&](std::size_t output, std::span<const Tile> judged,
+                                    const Judgement& judgement) {
+    const Standard& standard = outputs_[output]->standard;
+    const Layout& layout = outputs_[output]->layout;
+    Harvest& harvest = batch[output].back();
     harvest.tiles.insert(harvest.tiles.end(), judged.begin(), judged.end());
     harvest.summaries.insert(harvest.summaries.end(), judgement.summaries.begin(), judgement.summaries.end());
     if (!judgement.undecided.empty()) {
-      profile_->record("settle with MPFR", [&] {
-        harvest.findings.add(settle(standard_, *layout_, judged, judgement.undecided));
-      });
+      profile_->record("settle with MPFR",
+                       [&] { harvest.findings.add(settle(standard, layout, judged, judgement.undecided)); });
     }
     for (std::size_t index = 0; index < judged.size(); ++index)
-      harvest.findings.add(standard_, *layout_, judged[index], judgement.summaries[index]);
+      harvest.findings.add(standard, layout, judged[index], judgement.summaries[index]);
   };
   rig.run(receive);
   // The same bits have the same errors, so the reference is worked out again only for a width that differs.
   for (std::size_t width = 1; width < widths; ++width) {
-    const std::uint64_t differing = batch.emplace_back().findings.differing = rig.run_beside(width);
-    if (differing > 0) rig.judge(receive);
+    const std::vector counts = rig.run_beside(width);
+    for (std::size_t output = 0; output < batch.size(); ++output) {
+      const std::uint64_t differing = batch[output].emplace_back().findings.differing = counts[output];
+      if (differing > 0) rig.judge(output, receive);
+    }
   }
   return batch;
 }
 
-void Crew::run(std::span<const Tile> tiles, const Hooks& hooks, std::vector<Findings>& findings) {
-  Shift shift(tiles, hooks, findings);
+void Crew::run(const TileLists& lists, const Hooks& hooks, AllFindings& findings) {
+  Shift shift(lists, hooks, findings);
   // The first rig's failure comes first: the trial names the cause of what the others may stumble over.
   std::vector<std::exception_ptr> failures(rigs_.size());
   parallel_for(rigs_.size(), [&](std::size_t queue) {
@@ -119,7 +131,7 @@ void Crew::run(std::span<const Tile> tiles, const Hooks& hooks, std::vector<Find
       if (!shift.has_work()) return;
       Rig& rig = rig_at(queue);
       while (const std::optional number = shift.take(rig)) {
-        shift.hand_in(*number, run_batch(rig, findings.size()));
+        shift.hand_in(*number, run_batch(rig, findings.front().size()));
         if (hooks.review) hooks.review();
       }
     } catch (...) {

@@ -10,14 +10,18 @@
 
 namespace ulpscope::measure {
 
+/// For each output, those of each width.
+using AllFindings = std::vector<std::vector<Findings>>;
+
 /// Rigs that take batches side by side, each on a thread and a queue of its own, so that a GPU has work while
 /// the host loads one batch or adds up another. Their number changes no result.
 class Crew {
  public:
   using RigMaker = std::function<std::unique_ptr<Rig>(unsigned queue)>;
-  /// Is given the tiles in their order.
-  using Observer = std::function<void(const Tile& tile, const Summary& summary)>;
-  /// Is given the tiles of each batch in their order, before the next is taken, and says whether to go on.
+  /// Is given each output's tiles in their order.
+  using Observer = std::function<void(std::size_t output, const Tile& tile, const Summary& summary)>;
+  /// Is given one output's tiles of each batch in their order, before the next is taken, and says whether to
+  /// go on.
   using Pace = std::function<bool(std::span<const Tile> batch)>;
 
   /// Each is optional. All but the last are called by one thread at a time.
@@ -30,22 +34,22 @@ class Crew {
     std::function<void()> review;
   };
 
-  /// A rig is made when there is first work for it. The layout must outlive the crew.
-  Crew(const Standard& standard, const Layout& layout, unsigned size, RigMaker make_rig,
+  /// A rig is made when there is first work for it. The outputs must outlive the crew.
+  Crew(std::vector<const Output*> outputs, unsigned size, RigMaker make_rig,
        std::shared_ptr<runtime::Profile> profile);
 
-  /// Adds to the findings of each width. Throws DeviceError.
-  void run(std::span<const Tile> tiles, const Hooks& hooks, std::vector<Findings>& findings);
+  /// Adds to the findings. Throws DeviceError.
+  void run(const TileLists& lists, const Hooks& hooks, AllFindings& findings);
 
  private:
   struct Harvest;
+  using Batch = std::vector<std::vector<Harvest>>;  ///< By output and width.
   class Shift;
 
   Rig& rig_at(std::size_t queue);
-  [[nodiscard]] std::vector<Harvest> run_batch(Rig& rig, std::size_t widths) const;
+  [[nodiscard]] Batch run_batch(Rig& rig, std::size_t widths) const;
 
-  Standard standard_;
-  const Layout* layout_;
+  std::vector<const Output*> outputs_;
   RigMaker make_rig_;
   std::shared_ptr<runtime::Profile> profile_;
   std::vector<std::unique_ptr<Rig>> rigs_;

@@ -27,13 +27,10 @@ class GlslCallWriter {
     if (has_second_) lines.push_back(result_type(1) + " second;");
     lines.push_back(call() + ";");
 
-    const std::size_t which = lanes * outputs_[0]->arity();
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      std::string choice;
-      for (std::size_t output = 0; output + 1 < outputs_.size(); ++output)
-        choice += fmt::format("${}$ == {} ? {} : ", which, output, result_bits(output, lane));
-      lines.push_back(
-          fmt::format("${}$ = {}{};", which + 1 + lane, choice, result_bits(outputs_.size() - 1, lane)));
+    std::size_t place = lanes * outputs_[0]->arity();
+    for (std::size_t output = 0; output < outputs_.size(); ++output) {
+      for (std::size_t lane = 0; lane < lanes; ++lane)
+        lines.push_back(fmt::format("${}$ = {};", place++, result_bits(output, lane)));
     }
     return fmt::format("{{\n      {}\n    }}", fmt::join(lines, "\n      "));
   }

@@ -19,11 +19,12 @@ constexpr std::size_t audited_tiles = 96;
 
 }  // namespace
 
-Guard::Guard(const Standard& standard, const Layout& layout)
-    : standard_(standard),
-      layout_(&layout),
-      random_(layout.selection.seed()),
-      lottery_(~layout.selection.seed()) {}
+Guard::Guard(const Output& output, std::size_t number)
+    : standard_(output.standard),
+      layout_(&output.layout),
+      output_(number),
+      random_(layout_->selection.seed()),
+      lottery_(~layout_->selection.seed()) {}
 
 void Guard::mismatch(std::string_view what, const Tile& tile) const {
   throw JudgeMismatch(fmt::format("the judge disagrees with MPFR on {} near the input {:#x}", what,
@@ -76,7 +77,7 @@ Bits Guard::spoiled(Bits result, std::size_t kind, const Tile& tile) {
 /// For each loaded tile.
 std::vector<Findings> Guard::judge(Rig& rig) const {
   std::vector<Findings> found;
-  rig.judge([&](std::span<const Tile> tiles, const Judgement& judgement) {
+  rig.judge(output_, [&](std::size_t /*output*/, std::span<const Tile> tiles, const Judgement& judgement) {
     for (std::size_t index = 0; index < tiles.size(); ++index) {
       const Stripe& stripe = tiles[index].inputs;
       std::vector<Undecided> own;
@@ -90,8 +91,8 @@ std::vector<Findings> Guard::judge(Rig& rig) const {
 }
 
 void Guard::plant_in_slices(Rig& rig) {
-  rig.load(random_slices());
-  const std::span slices = rig.loaded();
+  rig.load(tiles_of_one(output_, random_slices()));
+  const std::span slices = rig.loaded(output_);
   std::vector<Bits> results = rig.probe_subject();
   std::vector<std::size_t> starts{0};
   for (const Tile& slice : slices) {
@@ -126,7 +127,7 @@ void Guard::plant_in_long_slice(Rig& rig) {
     if (rival.inputs.count > slice.inputs.count) slice = rival;
   }
   slice.inputs = slice_of(slice.inputs, 0, long_slice_length);
-  rig.load({&slice, 1});
+  rig.load(tiles_of_one(output_, {&slice, 1}));
   std::vector<Bits> results = rig.probe_subject();
   const Findings before = judge(rig).front();
 
@@ -154,7 +155,8 @@ void Guard::plant_in_widths(Rig& rig, std::size_t widths) {
   for (std::size_t width = 1; width < widths; ++width) rig.probe_subject(width);
   results[random_() % results.size()] = 1;
   rig.replace_results(results);
-  if (rig.compare() != 1) mismatch("a planted difference between widths", rig.loaded().front());
+  if (rig.compare()[output_] != 1)
+    mismatch("a planted difference between widths", rig.loaded(output_).front());
 }
 
 void Guard::observe(const Tile& tile, const Summary& summary) {

@@ -17,10 +17,10 @@ class JudgeMismatch : public DeviceError {
   using DeviceError::DeviceError;
 };
 
-/// Makes the judge earn trust in each sweep. Every check throws JudgeMismatch.
+/// Makes one output's judge earn trust in each sweep. Every check throws JudgeMismatch.
 class Guard {
  public:
-  Guard(const Standard& standard, const Layout& layout);
+  Guard(const Output& output, std::size_t number);
 
   /// Runs the subject on random slices and on one long one, spoils some results, and demands that the judge
   /// finds in each exactly what MPFR finds. Throws DeviceError if the subject writes nothing.
@@ -52,6 +52,7 @@ class Guard {
 
   Standard standard_;
   const Layout* layout_;
+  std::size_t output_;
   std::mt19937_64 random_;
   std::mt19937_64 lottery_;  ///< For observe(), which may go on beside plant_errors().
   std::mutex claims_mutex_;

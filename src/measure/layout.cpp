@@ -7,6 +7,7 @@
 #include "measure/inputs/tuples.hpp"
 #include "measure/inputs/unmodelled.hpp"
 #include "measure/judge/match.hpp"
+#include "measure/tiling.hpp"
 
 namespace ulpscope::measure {
 namespace {
@@ -24,6 +25,10 @@ void add_tiles(Layout& layout, Tile tile, std::uint64_t tile_length) {
     tile.inputs = slice_of(whole, begin, tile_length);
     layout.tiles.push_back(tile);
   }
+}
+
+void give_a_patch(Layout& layout, const Format& format) {
+  if (layout.patches.empty()) layout.patches.push_back({{0, format.all_bits()}, {}});
 }
 
 /// Leaves out inputs that lie in no patch or no zone.
@@ -62,34 +67,70 @@ void cut_line(Layout& layout, const Standard& standard, std::uint64_t tile_lengt
   }
 }
 
+void lay_out_line(std::span<const Standard> outputs, const Demand& demand, std::uint64_t tile_length,
+                  std::vector<Layout>& layouts) {
+  std::vector<Curve> curves;
+  for (const Layout& layout : layouts) curves.push_back({outputs[curves.size()].function, layout.patches});
+  const Selection selection = select_on_line(curves, outputs.front().format, demand);
+  const Runs unmodelled = unmodelled_runs(demand.runs.front(), overlay(curves));
+  for (std::size_t output = 0; output < outputs.size(); ++output) {
+    Layout& layout = layouts[output];
+    layout.selection = selection;
+    layout.unmodelled = unmodelled;
+    give_a_patch(layout, outputs[output].format);
+    layout.zones = zones_on_line(outputs[output], demand.runs.front());
+    cut_line(layout, outputs[output], tile_length);
+  }
+
+  // The first output's tiles take every other's cuts, and then hand them on.
+  const auto cut_like = [](Layout& layout, const Layout& model) {
+    std::vector<Stripe> stripes;
+    for (const Tile& tile : model.tiles) stripes.push_back(tile.inputs);
+    layout.tiles = overlap_of(layout.tiles, stripes);
+  };
+  for (const Layout& other : std::span(layouts).subspan(1)) cut_like(layouts.front(), other);
+  for (Layout& other : std::span(layouts).subspan(1)) cut_like(other, layouts.front());
+}
+
+/// The rule's conditions are on the arguments, so every output has the same grid.
+void lay_out_tuples(std::span<const Standard> outputs, const Demand& demand, std::uint64_t tile_length,
+                    std::vector<Layout>& layouts) {
+  for (std::size_t output = 0; output < outputs.size(); ++output) {
+    const Standard& standard = outputs[output];
+    Layout& layout = layouts[output];
+    ZoneGrid grid(standard);
+    const BoxTest is_slow = [&](const std::vector<Run>& box) { return grid.is_left_to_mpfr(box); };
+    layout.selection = output == 0
+                           ? select_tuples(*standard.function, standard.format, demand, grid.grid(), is_slow)
+                           : layouts.front().selection;
+    give_a_patch(layout, standard.format);
+    for (const Stripe& stripe : layout.selection.stripes())
+      add_tiles(layout, {.inputs = stripe, .criterion = grid.zone_of(stripe)}, tile_length);
+    layout.zones = std::move(grid).zones();
+  }
+}
+
 }  // namespace
+
+std::vector<Layout> lay_out(std::span<const Standard> outputs, const Demand& demand,
+                            std::uint64_t tile_length, runtime::Profile& profile) {
+  std::vector<Layout> layouts;
+  for (const Standard& standard : outputs) {
+    Layout& layout = layouts.emplace_back(Selection(standard.format, demand));
+    if (operation_of(*standard.function) != Operation::none) continue;
+    profile.record("build cells", [&] {
+      layout.patches = cached_cells(*standard.function, standard.format, demand.runs.front());
+    });
+  }
+  profile.record("lay out tiles", [&] {
+    (demand.runs.size() == 1 ? lay_out_line : lay_out_tuples)(outputs, demand, tile_length, layouts);
+  });
+  return layouts;
+}
 
 Layout lay_out(const Standard& standard, const Demand& demand, std::uint64_t tile_length,
                runtime::Profile& profile) {
-  const Function& function = *standard.function;
-  const Format& format = standard.format;
-  Layout layout{Selection(format, demand)};
-  if (operation_of(function) == Operation::none) {
-    profile.record("build cells",
-                   [&] { layout.patches = cached_cells(function, format, demand.runs.front()); });
-  }
-  profile.record("lay out tiles", [&] {
-    if (function.arity() == 1) layout.selection = select_on_line(function, format, demand, layout.patches);
-    if (layout.patches.empty()) layout.patches.push_back({{0, format.all_bits()}, {}});
-    if (function.arity() == 1) {
-      layout.zones = zones_on_line(standard, demand.runs.front());
-      cut_line(layout, standard, tile_length);
-      return;
-    }
-    ZoneGrid grid(standard);
-    layout.selection = select_tuples(function, format, demand, grid.grid(),
-                                     [&](const std::vector<Run>& box) { return grid.is_left_to_mpfr(box); });
-    for (const Stripe& stripe : layout.selection.stripes()) {
-      add_tiles(layout, {.inputs = stripe, .criterion = grid.zone_of(stripe)}, tile_length);
-    }
-    layout.zones = std::move(grid).zones();
-  });
-  return layout;
+  return std::move(lay_out(std::span(&standard, 1), demand, tile_length, profile).front());
 }
 
 Layout lay_out_further(const Standard& standard, const Selection& selection, const Runs& runs,

@@ -40,7 +40,7 @@ runtime::Kernel listed_kernel(const Subject& subject, unsigned width, unsigned g
   std::vector<std::vector<U64>> arguments(lanes);
   for (std::uint32_t word = 0; word < lanes * arity; ++word)
     arguments[word / arity].push_back(list.load((call * (lanes * arity)) + word));
-  const std::vector<U64> given = trace_call(builder, builtin, width, arguments, output);
+  const std::vector<U64> given = chosen_output(trace_call(builder, builtin, width, arguments), output);
   for (std::uint32_t lane = 0; lane < lanes; ++lane) results.store((call * lanes) + lane, given[lane]);
 
   runtime::Kernel kernel{std::move(builder).finish(), builtin.flags, {}};
@@ -52,7 +52,8 @@ runtime::Kernel listed_kernel(const Subject& subject, unsigned width, unsigned g
     for (std::uint32_t which = 0; which < arity; ++which)
       native.fill(which, slots,
                   [&](std::uint32_t slot) { return host[0].as<Bits>()[((first + slot) * arity) + which]; });
-    native.run(host[2].scalar, slots, host[1].as<Bits>() + first, no_bits);
+    native.run(slots);
+    native.store(host[2].scalar, slots, host[1].as<Bits>() + first, no_bits);
   };
   return kernel;
 }

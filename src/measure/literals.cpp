@@ -129,7 +129,8 @@ runtime::Kernel literal_kernel(const Subject& subject, unsigned width, std::span
       for (const Bits input : calls[(first + lane) % calls.size()])
         arguments[lane].push_back(builder.own(U64(input)));
     }
-    const std::vector<U64> given = trace_call(builder, subject.builtin, width, arguments, output);
+    const std::vector<U64> given =
+        chosen_output(trace_call(builder, subject.builtin, width, arguments), output);
     for (std::size_t lane = 0; lane < std::min(lanes, calls.size() - first); ++lane)
       results.store(static_cast<std::uint32_t>(first + lane), given[lane]);
   }

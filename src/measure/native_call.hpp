@@ -23,16 +23,23 @@ class NativeCall {
     });
   }
 
+  void run(std::uint32_t count) {
+    const Function& function = *subject_->builtin.function;
+    const std::array<const std::byte*, most_axes> arguments{arguments_[0].data(), arguments_[1].data(),
+                                                            arguments_[2].data()};
+    const std::array results{results_[0].data(), results_[1].data()};
+    subject_->native(std::span(arguments).first(function.arity()),
+                     std::span(results).first(function.outputs.empty() ? 1 : 2), count);
+  }
+
+  /// Copies one output of the last run.
   template <class Stored>
-  void run(std::size_t output, std::uint32_t count, Stored* destination, Stored salt) {
+  void store(std::size_t output, std::uint32_t count, Stored* destination, Stored salt) const {
     const Builtin& builtin = subject_->builtin;
-    const std::array<const std::byte*, most_axes> pointers{arguments_[0].data(), arguments_[1].data(),
-                                                           arguments_[2].data()};
-    subject_->native(std::span(pointers).first(builtin.function->arity()), output, results_.data(), count);
     const Function& own =
         builtin.function->outputs.empty() ? *builtin.function : builtin.function->outputs.at(output);
     with_storage(own.result_format(builtin.format).bytes(), [&]<class Given>() {
-      const auto* results = reinterpret_cast<const Given*>(results_.data());
+      const auto* results = reinterpret_cast<const Given*>(results_.at(output).data());
       for (std::uint32_t at = 0; at < count; ++at) destination[at] = static_cast<Stored>(results[at] ^ salt);
     });
   }
@@ -42,7 +49,7 @@ class NativeCall {
 
   const Subject* subject_;
   alignas(64) std::array<Bytes, most_axes> arguments_{};
-  alignas(64) Bytes results_{};
+  alignas(64) std::array<Bytes, 2> results_{};
 };
 
 }  // namespace ulpscope::measure

@@ -33,8 +33,16 @@ ir::Kernel trace_subject(const Subject& subject, unsigned width, const Drawing& 
   const U64 salt = kernel.scalar<std::uint64_t>("salt");
   const U64 output = kernel.scalar<std::uint64_t>("output");
   const TileHead tile = load_tile_head(kernel, tiles);
-  const U32 start = convert<std::uint32_t>(tile.offset);
   const U32 count = convert<std::uint32_t>(tile.inputs.count);
+  const U32 room = room_for(count);
+  const U32 start = convert<std::uint32_t>(tile.offset) - (convert<std::uint32_t>(output) * room);
+  const auto store = [&](U32 index, const TracedOutputs& outputs, std::size_t lane) {
+    U32 place = start + index;
+    for (const std::vector<U64>& lanes : outputs) {
+      results.store(place, lanes[lane], salt);
+      place = place + room;
+    }
+  };
 
   const bool draws_by_call = subject.spares_compiler && drawing.random && width > 2;
   const auto call_at = [&](const std::vector<U32>& indices) {
@@ -46,7 +54,7 @@ ir::Kernel trace_subject(const Subject& subject, unsigned width, const Drawing& 
                                            : arguments_at(drawing, tile.inputs, place, seed);
       lanes.emplace_back(arguments.begin(), arguments.begin() + drawing.arity);
     }
-    return trace_call(kernel, builtin, width, lanes, output);
+    return trace_call(kernel, builtin, width, lanes);
   };
 
   U32 call = kernel.local_index();
@@ -54,7 +62,7 @@ ir::Kernel trace_subject(const Subject& subject, unsigned width, const Drawing& 
     kernel.repeat(
         call, [&] { return call < count; },
         [&] {
-          results.store(start + call, call_at({call}).front(), salt);
+          store(call, call_at({call}), 0);
           call = call + group_size;
         });
     return std::move(kernel).finish();
@@ -79,10 +87,9 @@ ir::Kernel trace_subject(const Subject& subject, unsigned width, const Drawing& 
           indices.push_back(select(index < count, index, U32(0U)));
         }
         kernel.when(is_needed, [&] {
-          const std::vector<U64> lanes = call_at(indices);
+          const TracedOutputs outputs = call_at(indices);
           for (std::uint32_t lane = 0; lane < width; ++lane) {
-            kernel.when(first + (lane * lane_run) < count,
-                        [&] { results.store(start + indices[lane], lanes[lane], salt); });
+            kernel.when(first + (lane * lane_run) < count, [&] { store(indices[lane], outputs, lane); });
           }
         });
         call = call + group_size;
@@ -96,6 +103,10 @@ void run_native(const Subject& subject, const Drawing& drawing,
   const Tile tile = arguments[argument::tiles].as<Tile>()[group];
   const std::uint64_t seed = arguments[argument::seed].scalar;
   static const BlockLoops loops = instruction_sets().front().loops;
+  const std::uint64_t room = room_for(tile.inputs.count);
+  Stored* const results =
+      arguments[argument::results].as<Stored>() + (tile.offset - (arguments[argument::output].scalar * room));
+  const std::size_t outputs = subject.builtin.function->outputs_at().size();
   NativeCall call(subject);
   for (std::uint64_t begin = 0; begin < tile.inputs.count; begin += NativeCall::chunk) {
     const auto count =
@@ -111,9 +122,11 @@ void run_native(const Subject& subject, const Drawing& drawing,
         call.fill(which, count, [&](std::uint32_t at) { return drawn[at]; });
       }
     }
-    call.run(arguments[argument::output].scalar, count,
-             arguments[argument::results].as<Stored>() + tile.offset + begin,
-             static_cast<Stored>(arguments[argument::salt].scalar));
+    call.run(count);
+    for (std::size_t output = 0; output < outputs; ++output) {
+      call.store(output, count, results + (output * room) + begin,
+                 static_cast<Stored>(arguments[argument::salt].scalar));
+    }
   }
 }
 

@@ -26,7 +26,7 @@ bool has_width(const Builtin& builtin, unsigned width);
 /// The threads that share a tile on this device.
 unsigned group_size_on(const runtime::Device& device);
 
-/// Makes each tile's inputs, and stores one output of each call.
+/// Makes each tile's inputs, and stores all outputs of each call.
 runtime::Kernel subject_kernel(const Subject& subject, unsigned width, const Drawing& drawing,
                                unsigned group_size);
 

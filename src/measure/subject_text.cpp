@@ -50,8 +50,8 @@ std::string filled(std::string_view pattern, const auto&... arguments) {
   return fmt::format(fmt::runtime(pattern), arguments...);
 }
 
-/// One call in a language of the C family. The mentioned values are the arguments lane by lane, the number of
-/// the output, and the results.
+/// One call in a language of the C family. The mentioned values are the arguments lane by lane, and
+/// then each output's lanes.
 class CallWriter {
  public:
   CallWriter(const Builtin& builtin, unsigned width, std::size_t lanes)
@@ -77,18 +77,16 @@ class CallWriter {
     const bool is_scalar = function_->is_geometric() && outputs_[0]->label.empty();
     std::ranges::move(call(is_scalar ? 1 : width_), std::back_inserter(lines));
 
-    const std::size_t which = lanes_ * outputs_[0]->arity();
-    for (std::size_t lane = 0; lane < lanes_; ++lane) {
-      std::string choice;
-      for (std::size_t output = 0; output < outputs_.size(); ++output) {
-        const std::string name = has_second && output == 1 ? "second" : "first";
+    std::size_t place = lanes_ * outputs_[0]->arity();
+    for (std::size_t output = 0; output < outputs_.size(); ++output) {
+      const std::string name = has_second && output == 1 ? "second" : "first";
+      for (std::size_t lane = 0; lane < lanes_; ++lane) {
         std::string value = is_scalar ? name : element(name, function_->is_geometric() ? output : lane);
         if (is_predicate()) value = filled(syntax_.truth, value);
-        if (output + 1 < outputs_.size()) choice += fmt::format("{} == {} ? ", placeholder(which), output);
-        choice += filled(spelling(outputs_[output]->result_format(format)).to_bits, value);
-        if (output + 1 < outputs_.size()) choice += " : ";
+        lines.push_back(
+            fmt::format("{} = {};", placeholder(place++),
+                        filled(spelling(outputs_[output]->result_format(format)).to_bits, value)));
       }
-      lines.push_back(fmt::format("{} = {};", placeholder(which + 1 + lane), choice));
     }
     return fmt::format("{{\n      {}\n    }}", fmt::join(lines, "\n      "));
   }
@@ -157,9 +155,8 @@ class CallWriter {
 
 std::string ptx_call(const Builtin& builtin) {
   const std::size_t arity = builtin.function->arity();
-  std::string text = replace_all(builtin.use, "{r}", placeholder(arity + 1));
-  // The number of the output, as a u64, for a use that has several.
-  text = replace_all(text, "{o}", placeholder(arity));
+  std::string text = replace_all(builtin.use, "{r}", placeholder(arity));
+  text = replace_all(text, "{p}", placeholder(arity + 1));
   for (std::size_t argument = 0; argument < arity; ++argument) {
     text =
         replace_all(text, fmt::format("{{{}}}", oracle::argument_names.at(argument)), placeholder(argument));
@@ -176,10 +173,10 @@ unsigned stored_bytes(const Function& function, const Format& format) {
   return static_cast<unsigned>(bytes);
 }
 
-std::vector<ir::Traced::U64> trace_call(ir::Builder& kernel, const Builtin& builtin, unsigned width,
-                                        const std::vector<std::vector<ir::Traced::U64>>& lanes,
-                                        ir::Traced::U64 output) {
-  const Function& scalar = *builtin.function->outputs_at(width).front();
+TracedOutputs trace_call(ir::Builder& kernel, const Builtin& builtin, unsigned width,
+                         const std::vector<std::vector<ir::Traced::U64>>& lanes) {
+  const std::vector outputs = builtin.function->outputs_at(width);
+  const Function& scalar = *outputs.front();
   std::vector<ir::Id> mentioned;
   for (const std::vector<ir::Traced::U64>& arguments : lanes) {
     for (std::size_t argument = 0; argument < arguments.size(); ++argument) {
@@ -188,7 +185,6 @@ std::vector<ir::Traced::U64> trace_call(ir::Builder& kernel, const Builtin& buil
           [&]<class Stored>() { return kernel.id_of(ir::convert<Stored>(arguments[argument])); }));
     }
   }
-  mentioned.push_back(kernel.id_of(output));
 
   kernel.define(builtin.definitions);
   std::string text;
@@ -203,12 +199,21 @@ std::vector<ir::Traced::U64> trace_call(ir::Builder& kernel, const Builtin& buil
     text = writer.text();
   }
   return with_storage(stored_bytes(*builtin.function, builtin.format), [&]<class Stored>() {
-    std::vector<ir::Traced::U64> results;
-    for (const ir::Value<Stored>& result : kernel.target_text<Stored>(text, mentioned, lanes.size())) {
-      results.push_back(ir::convert<std::uint64_t>(result));
-    }
+    const std::vector given = kernel.target_text<Stored>(text, mentioned, outputs.size() * lanes.size());
+    TracedOutputs results(outputs.size());
+    for (std::size_t place = 0; place < given.size(); ++place)
+      results[place / lanes.size()].push_back(ir::convert<std::uint64_t>(given[place]));
     return results;
   });
+}
+
+std::vector<ir::Traced::U64> chosen_output(const TracedOutputs& outputs, ir::Traced::U64 number) {
+  std::vector chosen = outputs.front();
+  for (std::uint64_t output = 1; output < outputs.size(); ++output) {
+    for (std::size_t lane = 0; lane < chosen.size(); ++lane)
+      chosen[lane] = select(number == output, outputs[output][lane], chosen[lane]);
+  }
+  return chosen;
 }
 
 }  // namespace ulpscope::measure

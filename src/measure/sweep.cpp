@@ -58,19 +58,11 @@ std::vector<runtime::Kernel> subject_kernels(const runtime::Device& device, cons
 
 ForeseenKernels foresee_kernels(const std::shared_ptr<runtime::Device>& device, const Subject& subject,
                                 const spec::Rule& rule, const Demand& demand, const SweepOptions& options) {
-  const Function& function = *subject.builtin.function;
-  const Format& format = subject.builtin.format;
-  if (function.is_slow) return {};
+  if (subject.builtin.function->is_slow) return {};
   Kernels kernels = unjudged_kernels(device, subject, demand);
-  ForeseenKernels foreseen{kernels.subjects};
-  const Drawing drawing = Selection(format, demand).drawing();
-  for (const Function* output : function.outputs_at(demand.widths.front())) {
-    add_judge(kernels, setup_for({output, format, &rule}, drawing, stored_bytes(function, format)),
-              with_judge_for(demand, options).judge);
-    if (kernels.judge_device == device)
-      std::ranges::copy(kernels.for_judging(), std::back_inserter(foreseen.judges));
-  }
-  return foreseen;
+  set_judges(kernels, setups_for(subject, rule, demand), with_judge_for(demand, options).judge);
+  return {kernels.subjects,
+          kernels.judge_device == device ? kernels.for_judging() : std::vector<KernelPointer>()};
 }
 
 Sweep::Sweep(std::shared_ptr<runtime::Device> device, Subject subject, spec::Rule rule, Demand demand,
@@ -103,19 +95,12 @@ Sweep::Sweep(std::shared_ptr<runtime::Device> device, Subject subject, spec::Rul
     const Kernels subjects = unjudged_kernels(device_, subject_, demand_);
     for (const KernelPointer& kernel : subjects.subjects) kernels_.emplace_back(device_, kernel);
     device_->expect(subjects.subjects);
-    std::vector<KernelPointer> judges;
-    Demand share = demand_;
-    share.search_seconds /=
-        static_cast<double>(std::max(std::ranges::count(outputs_, Result::real, &Function::result), 1L));
-    for (const Function* output : outputs_) {
-      campaigns_.push_back(std::make_unique<Campaign>(standard_of(output), campaigns_.size(), subject_,
-                                                      subjects, share, with_judge_for(demand_, options),
-                                                      profile));
-      const Kernels& kernels = campaigns_.back()->kernels();
-      for (const KernelPointer& kernel : kernels.for_judging())
-        kernels_.emplace_back(kernels.judge_device, judges.emplace_back(kernel));
-    }
-    campaigns_.front()->kernels().judge_device->expect(judges);
+    campaign_ = std::make_unique<Campaign>(subject_, rule_, subjects, demand_,
+                                           with_judge_for(demand_, options), profile);
+    const Kernels& kernels = campaign_->kernels();
+    for (const KernelPointer& kernel : kernels.for_judging())
+      kernels_.emplace_back(kernels.judge_device, kernel);
+    kernels.judge_device->expect(kernels.for_judging());
   }
 
   std::vector<std::future<void>> compiling;
@@ -126,7 +111,7 @@ Sweep::Sweep(std::shared_ptr<runtime::Device> device, Subject subject, spec::Rul
                       [&] { program = entry.first->program(*entry.second); });
     }));
   }
-  for (const auto& campaign : campaigns_) campaign->lay_out();
+  if (campaign_) campaign_->lay_out();
   for (auto& compiled : compiling) compiled.get();
 }
 
@@ -137,76 +122,27 @@ std::vector<std::pair<std::string, std::string>> Sweep::sources() const {
   return sources;
 }
 
-void Sweep::add_leg(std::size_t output, const Leg& leg, Yield& yield) const {
-  for (std::size_t width = 0; width < leg.findings.size(); ++width) {
-    Measurement& measurement = yield.measurements[width];
-    add_output(measurement, output, leg.findings[width]);
-    if (output == 0) measurement.unbounded_inputs += leg.unbounded_inputs;
-    measurement.search_steps = std::max(measurement.search_steps, leg.search_steps);
-    measurement.judge = campaigns_[output]->kernels().judge_name;
-  }
-}
+Yield Sweep::run_campaign(const Stint& stint, const Progress& progress) {
+  Stint own{.part = stint.part, .seconds = stint.seconds};
+  if (!stint.bookmark.empty()) unpack(stint.bookmark, own.part.begin, own.bookmark);
+  const Leg leg = campaign_->run(own, progress);
+  Yield yield{.end = leg.end};
+  if (demand_.searches() && (leg.end < Part::whole || !leg.search.empty()))
+    yield = {.bookmark = pack(leg.end, leg.search)};
 
-/// Each output does the same part, and the first finds how far the time reaches. With a search, each is
-/// finished before the next begins.
-void Sweep::run_one_by_one(const Stint& stint, const Progress& progress, Yield& yield) {
-  const auto outputs = static_cast<double>(campaigns_.size());
-  const bool in_turn = demand_.searches();
-  Stint own{.part = stint.part, .seconds = stint.seconds / outputs};
-  std::size_t output = 0;
-  if (!stint.bookmark.empty()) unpack(stint.bookmark, output, own.part.begin, own.bookmark);
-  for (; output < campaigns_.size() && yield.bookmark.empty(); ++output) {
-    Campaign& campaign = *campaigns_[output];
-    const Leg leg = campaign.run(
-        own, [&](double fraction) { progress((static_cast<double>(output) + fraction) / outputs); });
-    if (campaigns_.size() > 1) campaign.release();
-    add_leg(output, leg, yield);
-    if (in_turn && (leg.end < Part::whole || !leg.search.empty()))
-      yield.bookmark = pack(output, leg.end, leg.search);
-    own = in_turn ? Stint{.seconds = own.seconds} : Stint{.part = {own.part.begin, leg.end}};
-  }
-  yield.end = yield.bookmark.empty() ? own.part.end : 0;
-}
-
-/// The device works on one output while MPFR settles another. When the time is up, all go on as far as the
-/// furthest.
-void Sweep::run_side_by_side(const Stint& stint, const Progress& progress, Yield& yield) {
-  const Progress silence = [](double /*fraction*/) {};
-  const Stint own{.part = stint.part, .seconds = stint.seconds / static_cast<double>(campaigns_.size())};
-  std::vector<std::future<Leg>> others;
-  for (const auto& campaign : std::span(campaigns_).subspan(1))
-    others.push_back(std::async(std::launch::async, [&] { return campaign->run(own, silence); }));
-  std::vector legs{campaigns_.front()->run(own, progress)};
-  for (std::future<Leg>& other : others) legs.push_back(other.get());
-
-  yield.end = std::ranges::max_element(legs, {}, &Leg::end)->end;
-  for (std::size_t output = 0; output < legs.size(); ++output) {
-    add_leg(output, legs[output], yield);
-    const Part rest{legs[output].end, yield.end};
-    if (rest.size() > 0) add_leg(output, campaigns_[output]->run({.part = rest}, silence), yield);
-  }
-}
-
-Yield Sweep::run_campaigns(const Stint& stint, const Progress& progress) {
-  Yield yield;
-  for (const unsigned width : demand_.widths) yield.measurements.push_back({.width = width});
-  const auto outputs = static_cast<unsigned>(campaigns_.size());
-  const bool shares = outputs > 1 && !demand_.searches() && campaigns_.front()->useful_queues() >= outputs;
-  for (const auto& campaign : campaigns_) campaign->share_device(shares ? outputs : 1);
-  if (shares) {
-    run_side_by_side(stint, progress, yield);
-  } else {
-    run_one_by_one(stint, progress, yield);
-  }
-
-  const std::vector<std::uint64_t> clause_inputs = campaigns_.front()->clause_inputs();
-  const Runs unmodelled = campaigns_.front()->unmodelled();
-  for (Measurement& measurement : yield.measurements) {
-    // The verdict goes by the whole sweep's clauses, but the count is of this stint.
-    const Count unbounded_inputs = std::exchange(measurement.unbounded_inputs, 0);
+  const std::vector<std::uint64_t> clause_inputs = campaign_->clause_inputs();
+  const Runs& unmodelled = campaign_->unmodelled();
+  for (std::size_t width = 0; width < demand_.widths.size(); ++width) {
+    Measurement& measurement = yield.measurements.emplace_back();
+    measurement.width = demand_.widths[width];
+    measurement.judge = campaign_->kernels().judge_name;
+    measurement.search_steps = leg.search_steps;
+    for (std::size_t output = 0; output < outputs_.size(); ++output)
+      add_output(measurement, output, leg.findings[output][width]);
     conclude(measurement, rule_, subject_.builtin.format, outputs_, clause_inputs);
-    measurement.unbounded_inputs = unbounded_inputs;
-    measurement.standing.planned = campaigns_.front()->inputs();
+    // The verdict goes by the whole sweep's clauses, but the count is of this stint.
+    measurement.unbounded_inputs = leg.unbounded_inputs;
+    measurement.standing.planned = campaign_->inputs();
     measurement.standing.covers_range = demand_.is_exhaustive() && unmodelled.empty();
     if (!unmodelled.empty())
       measurement.notes.push_back(unmodelled_note(subject_.builtin.format, unmodelled));
@@ -218,11 +154,9 @@ Yield Sweep::run_campaigns(const Stint& stint, const Progress& progress) {
 Yield Sweep::run_within_memory(const Stint& stint, const Progress& progress) {
   while (true) {
     try {
-      return run_campaigns(stint, progress);
+      return run_campaign(stint, progress);
     } catch (const runtime::OutOfDeviceMemory&) {
-      bool can_retry = false;
-      for (const auto& campaign : campaigns_) can_retry = campaign->shorten_batches() || can_retry;
-      if (!can_retry) throw;
+      if (!campaign_->shorten_batches()) throw;
     }
   }
 }
@@ -304,10 +238,10 @@ Yield Sweep::work(const Stint& stint, const Progress& progress) {
   const Progress tell = progress ? progress : [](double /*fraction*/) {};
   Yield yield;
   try {
-    yield = campaigns_.empty() ? run_by_mpfr(stint, tell) : run_within_memory(stint, tell);
+    yield = campaign_ ? run_within_memory(stint, tell) : run_by_mpfr(stint, tell);
   } catch (const JudgeMismatch& mismatch) {
-    if (!may_fall_back_ || campaigns_.empty() || campaigns_.front()->kernels().judge_name != "device") throw;
-    for (const auto& campaign : campaigns_) campaign->judge_on_host();
+    if (!may_fall_back_ || !campaign_ || campaign_->kernels().judge_name != "device") throw;
+    campaign_->judge_on_host();
     yield = run_within_memory(stint, tell);
     for (Measurement& measurement : yield.measurements)
       measurement.notes.push_back(fmt::format("judged on the host, since on the device {}", mismatch.what()));

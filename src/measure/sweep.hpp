@@ -55,10 +55,7 @@ class Sweep {
   [[nodiscard]] Standard standard_of(const Function* output) const {
     return {output, subject_.builtin.format, &rule_};
   }
-  void add_leg(std::size_t output, const Leg& leg, Yield& yield) const;
-  void run_one_by_one(const Stint& stint, const Progress& progress, Yield& yield);
-  void run_side_by_side(const Stint& stint, const Progress& progress, Yield& yield);
-  Yield run_campaigns(const Stint& stint, const Progress& progress);
+  Yield run_campaign(const Stint& stint, const Progress& progress);
   Yield run_within_memory(const Stint& stint, const Progress& progress);
   Yield run_by_mpfr(const Stint& stint, const Progress& progress);
   void explain_failures(Measurement& measurement) const;
@@ -69,7 +66,7 @@ class Sweep {
   Demand demand_;
   bool may_fall_back_;
   std::vector<const Function*> outputs_;
-  std::vector<std::unique_ptr<Campaign>> campaigns_;  ///< None for a function that MPFR alone judges.
+  std::unique_ptr<Campaign> campaign_;  ///< None for a function that MPFR alone judges.
   std::vector<std::pair<std::shared_ptr<runtime::Device>, KernelPointer>> kernels_;
   std::vector<std::shared_ptr<runtime::Program>> programs_;  ///< Held, so that the device keeps them.
 };

@@ -35,10 +35,10 @@ struct Kernel {
   std::function<void(std::span<const HostArgument> arguments, std::uint32_t group)> native;
 };
 
-/// A math function on the host. It reads one array for each argument, and writes one of its outputs. Each
+/// A math function on the host. It reads one array for each argument, and writes one for each output. Each
 /// array has elements of that argument's or output's format. A predicate gives 0 or 1.
-using HostFunction = std::function<void(std::span<const std::byte* const> arguments, std::size_t output,
-                                        std::byte* results, std::size_t count)>;
+using HostFunction = std::function<void(std::span<const std::byte* const> arguments,
+                                        std::span<std::byte* const> results, std::size_t count)>;
 
 struct DeviceInfo {
   std::string backend;

@@ -65,15 +65,15 @@ namespace {
 template <class Compute>
 measure::Subject subject_of(std::string_view function, const Format& format, const Compute& compute) {
   const auto size = static_cast<std::size_t>(format.bytes());
-  const auto native = [=](std::span<const std::byte* const> arguments, std::size_t /*output*/,
-                          std::byte* results, std::size_t count) {
+  const auto native = [=](std::span<const std::byte* const> arguments, std::span<std::byte* const> results,
+                          std::size_t count) {
     for (std::size_t at = 0; at < count * size; at += size) {
       const Bits result = compute([&](std::size_t argument) {
         Bits bits = 0;
         std::memcpy(&bits, arguments[argument] + at, size);
         return bits;
       });
-      std::memcpy(results + at, &result, size);
+      std::memcpy(results.front() + at, &result, size);
     }
   };
   return {{.name = std::string(function), .function = &function_named(function), .format = format}, native};
@@ -102,6 +102,17 @@ measure::Subject float_subject(std::string_view function, const std::function<fl
   return host_subject(function, f32, [compute](Bits input) {
     return bits_of(compute(std::bit_cast<float>(static_cast<std::uint32_t>(input))));
   });
+}
+
+Bits host_result(const runtime::HostFunction& function, const Inputs& inputs, std::size_t output) {
+  std::vector<const std::byte*> arguments;
+  for (const Bits& input : inputs) arguments.push_back(reinterpret_cast<const std::byte*>(&input));
+  std::array<Bits, 2> results{};
+  function(arguments,
+           std::array{reinterpret_cast<std::byte*>(&results.front()),
+                      reinterpret_cast<std::byte*>(&results.back())},
+           1);
+  return results.at(output);
 }
 
 measure::Demand all_between(double low, double high, const Format& format) {

@@ -54,6 +54,9 @@ measure::Subject tuple_subject(std::string_view function, const Format& format,
 /// A subject for the host in f32.
 measure::Subject float_subject(std::string_view function, const std::function<float(float)>& compute);
 
+/// One output of one call.
+Bits host_result(const runtime::HostFunction& function, const Inputs& inputs, std::size_t output);
+
 measure::Demand all_between(double low, double high, const Format& format = f32);
 measure::Demand samples_of(std::string_view function, const Format& format, std::uint64_t count,
                            std::uint64_t seed = 0);

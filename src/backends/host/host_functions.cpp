@@ -11,6 +11,7 @@ namespace {
 
 using runtime::HostFunction;
 using Arrays = std::span<const std::byte* const>;
+using Results = std::span<std::byte* const>;
 
 template <class Value>
 Value element(const std::byte* array, std::size_t index) {
@@ -19,22 +20,33 @@ Value element(const std::byte* array, std::size_t index) {
   return value;
 }
 
+template <class Value>
+void store(std::byte* array, std::size_t index, Value value) {
+  const std::conditional_t<std::is_same_v<Value, bool>, std::int32_t, Value> stored = value;
+  std::memcpy(array + (index * sizeof stored), &stored, sizeof stored);
+}
+
 /// `call` is a copy, so that it need not be loaded again after each store.
 template <class... In, class Call, std::size_t... Position>
-void apply(Call call, Arrays arguments, std::byte* results, std::size_t count,
+void apply(Call call, Arrays arguments, Results results, std::size_t count,
            std::index_sequence<Position...> /*positions*/) {
-  using Returned = std::invoke_result_t<Call, In...>;
-  using Stored = std::conditional_t<std::is_same_v<Returned, bool>, std::int32_t, Returned>;
   const std::array arrays{arguments[Position]...};
+  std::byte* const first = results.front();
+  std::byte* const last = results.back();
   for (std::size_t index = 0; index < count; ++index) {
-    const Stored result = call(element<In>(arrays[Position], index)...);
-    std::memcpy(results + (index * sizeof result), &result, sizeof result);
+    const auto given = call(element<In>(arrays[Position], index)...);
+    if constexpr (requires { given.second; }) {
+      store(first, index, given.first);
+      store(last, index, given.second);
+    } else {
+      store(first, index, given);
+    }
   }
 }
 
 template <class... In, class Call>
 HostFunction over_arrays(Call call) {
-  return [call](Arrays arguments, std::size_t /*output*/, std::byte* results, std::size_t count) {
+  return [call](Arrays arguments, Results results, std::size_t count) {
     apply<In...>(call, arguments, results, count, std::index_sequence_for<In...>());
   };
 }
@@ -42,16 +54,11 @@ HostFunction over_arrays(Call call) {
 /// For a call that returns its first output, and stores the second through a last argument.
 template <class Second, class... In, class Call>
 HostFunction with_second_output(Call call) {
-  const auto both = [call](In... inputs) {
+  return over_arrays<In...>([call](In... inputs) {
     Second second{};
     const auto first = call(inputs..., &second);
     return std::pair(first, second);
-  };
-  const std::array outputs{over_arrays<In...>([both](In... inputs) { return both(inputs...).first; }),
-                           over_arrays<In...>([both](In... inputs) { return both(inputs...).second; })};
-  return [outputs](Arrays arguments, std::size_t output, std::byte* results, std::size_t count) {
-    outputs.at(output)(arguments, output, results, count);
-  };
+  });
 }
 
 template <class Real>

@@ -118,7 +118,7 @@ runtime::HostFunction vector_function(const Builtin& builtin, unsigned width, vo
     sizes.at(which) = function.argument_format(which, builtin.format).bytes();
   sizes.back() = function.result_format(builtin.format).bytes();
 
-  return [=](std::span<const std::byte* const> arguments, std::size_t /*output*/, std::byte* results,
+  return [=](std::span<const std::byte* const> arguments, std::span<std::byte* const> results,
              std::size_t count) {
     alignas(widest_register) static thread_local std::array<StagedArray, most_vector_arguments + 1> stage{};
     const auto array = [&](std::size_t which) {
@@ -136,7 +136,7 @@ runtime::HostFunction vector_function(const Builtin& builtin, unsigned width, vo
           std::memcpy(staged + (lane * size), staged + ((length - 1) * size), size);
       }
       caller(symbol, array(0), array(1), array(2), array(3), calls);
-      std::memcpy(results + (done * sizes.back()), stage.back().data(), length * sizes.back());
+      std::memcpy(results.front() + (done * sizes.back()), stage.back().data(), length * sizes.back());
     }
   };
 }

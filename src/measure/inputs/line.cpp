@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "measure/inputs/special_values.hpp"
 #include "measure/inputs/unmodelled.hpp"
@@ -15,9 +16,14 @@ bool is_moderate(const Format& format, Bits input) {
   return size >= 0x1p-12 && size < 0x1p12;
 }
 
+/// Whether the function varies there, within the format's range.
+bool is_live(const oracle::Cell& cell) {
+  return cell.unknown != 0 || (shape_of(cell) != oracle::Shape::constant && cell.stand_in == 0);
+}
+
 struct Stretch {
   Run run;
-  bool is_live = true;  ///< The function varies on it, within the format's range.
+  bool is_live = true;
   double weight = 0;
   std::uint64_t samples = 0;
 };
@@ -40,9 +46,7 @@ std::vector<Stretch> stretches_of(const Runs& binades, std::span<const oracle::P
     if (patches.empty()) add(binade, true);
   }
   for (const auto& [run, cell] : patches) {
-    const bool is_live =
-        cell.unknown != 0 || (shape_of(cell) != oracle::Shape::constant && cell.stand_in == 0);
-    for (const Run& part : intersection({run}, binades)) add(part, is_live);
+    for (const Run& part : intersection({run}, binades)) add(part, is_live(cell));
   }
   return stretches;
 }
@@ -104,8 +108,27 @@ void spread_over(Run run, std::uint64_t samples, Selection& selection) {
 
 }  // namespace
 
-Selection select_on_line(const Function& function, const Format& format, const Demand& demand,
-                         std::span<const oracle::Patch> patches) {
+std::vector<oracle::Patch> overlay(std::span<const Curve> curves) {
+  const auto need = [](const oracle::Cell& cell) { return std::pair(cell.unknown != 0, is_live(cell)); };
+  std::vector<oracle::Patch> pieces;
+  for (const Curve& curve : curves) {
+    if (curve.patches.empty()) continue;
+    const std::vector under = std::exchange(pieces, {});
+    if (under.empty()) pieces.assign(curve.patches.begin(), curve.patches.end());
+    auto over = curve.patches.begin();
+    for (auto patch = under.begin(); patch != under.end() && over != curve.patches.end();) {
+      const Run run{std::max(patch->run.first, over->run.first), std::min(patch->run.last, over->run.last)};
+      if (run.first <= run.last)
+        pieces.emplace_back(need(over->cell) > need(patch->cell) ? *over : *patch).run = run;
+      if (patch->run.last == run.last) ++patch;
+      if (over->run.last == run.last) ++over;
+    }
+  }
+  return pieces;
+}
+
+Selection select_on_line(std::span<const Curve> curves, const Format& format, const Demand& demand) {
+  const std::vector patches = overlay(curves);
   Selection selection(format, demand);
   const Runs binades = cut_at_binades(format, demand.runs.front());
   const Runs affordable = thinned(binades, unmodelled_runs(binades, patches), selection.seed());
@@ -115,7 +138,8 @@ Selection select_on_line(const Function& function, const Format& format, const D
   }
 
   Values specials = special_values(format);
-  specials.merge(landmarks(function, format, binades, patches));
+  for (const Curve& curve : curves)
+    specials.merge(landmarks(*curve.function, format, binades, curve.patches));
   std::erase_if(specials, [&](Bits input) { return !overlaps_any(binades, {input, input}); });
   for (const Run& run : as_runs(specials)) selection.add({consecutive(run.first)}, run.size());
 

@@ -8,9 +8,17 @@
 /// The inputs of a function of one argument. No input comes twice, and they rise within each stripe.
 namespace ulpscope::measure {
 
-/// Samples go to every binade, but most go where the function is neither constant nor out of range, and to
-/// the short cells beside zeros and poles. A function with no cells has no patches.
-Selection select_on_line(const Function& function, const Format& format, const Demand& demand,
-                         std::span<const oracle::Patch> patches);
+/// One output of the function. One with no cells has no patches.
+struct Curve {
+  const Function* function = nullptr;
+  std::span<const oracle::Patch> patches;
+};
+
+/// Cuts the outputs' patches at each other's ends. Each piece has the cell that needs samples most.
+std::vector<oracle::Patch> overlay(std::span<const Curve> curves);
+
+/// Samples go to every binade, but most go where some output is neither constant nor out of range, and to the
+/// short cells beside zeros and poles.
+Selection select_on_line(std::span<const Curve> curves, const Format& format, const Demand& demand);
 
 }  // namespace ulpscope::measure

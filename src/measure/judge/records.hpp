@@ -76,6 +76,13 @@ struct TileOf {
   }
 };
 
+/// The room for one output's results of a tile, so that each starts a line of any cache. Those of the next
+/// output follow.
+template <class Word>
+Word room_for(Word count) {
+  return (count + 63U) >> 6U << 6U;
+}
+
 /// The limit on errors in one direction. Up to `pass` conforms; above `fail` does not; MPFR settles the rest.
 template <class Real, class Word>
 struct SideOf {
@@ -249,7 +256,7 @@ enum : std::uint8_t {
   receipt,
   screenings
 };
-/// The subject takes those up to `salt`, and then which output to store.
+/// The subject takes those up to `salt`, and then the number of the output whose tiles it is given.
 inline constexpr std::size_t output = 4;
 }  // namespace argument
 
