@@ -153,6 +153,7 @@ void prepare_screen(Tile& tile, const Format& format, const oracle::Patch& patch
                       (criterion.derivation != 0 && shape_of(cell) == oracle::Shape::constant);
   if (varies || shape_of(cell) == oracle::Shape::constant) {
     tile.screen_limit = varies ? -1 : 0;
+    if (!varies) tile.pattern = static_cast<std::uint64_t>(Pattern::constant);
     return;
   }
   const bool stands_in = cell.stand_in != 0;

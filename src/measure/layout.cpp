@@ -58,6 +58,7 @@ void cut_line(Layout& layout, const Standard& standard, std::uint64_t tile_lengt
         // No zone reaches beyond a binade.
         tile.pattern = static_cast<std::uint64_t>(
             pattern_of(operation, standard.format, zone->criterion, zone->run.first));
+        tile.flipped = flipped_by(operation, standard.format, zone->run.first);
       } else {
         tile.screen_limit = -1;
       }

@@ -5,6 +5,7 @@
 #include "measure/judge/block_lanes.hpp"
 #include "measure/judge/hankel_screen.hpp"
 #include "measure/judge/inspect.hpp"
+#include "measure/judge/interleaved.hpp"
 #include "measure/judge/level_screen.hpp"
 #include "measure/judge/match_screen.hpp"
 #include "measure/judge/operation_screen.hpp"
@@ -30,7 +31,7 @@ class BlockJudgeOn {
     TallyIn<L> tally;
     const bool quick = setup_.operation == Operation::none && block_.tile->screen_limit >= 0;
     const oracle::Shape shape = oracle::shape_of(*block_.cell);
-    if ((quick && shape == oracle::Shape::constant) || block_.tile->has(Pattern::constant)) {
+    if (block_.tile->has(Pattern::constant)) {
       examine(tally, results_are_alike(tally), findings);
     } else if (!MatchScreen<L>(block_).clears(tally) &&
                !(quick && has_screen(setup_, shape) && screen(shape, tally))) {
@@ -86,7 +87,9 @@ class BlockJudgeOn {
     tally.judged = (block_.end - block_.begin) / L::width;
     const std::size_t size = setup_.stored_bytes;
     const std::byte* start = block_.results + (block_.begin * size);
-    if (std::memcmp(start, start + size, (block_.end - block_.begin - 1) * size) == 0) return true;
+    if (size == 4 ? counts_up<L>(block_, static_cast<std::uint32_t>(L::lane(bits(block_.begin), 0)), 0, 0)
+                  : std::memcmp(start, start + size, (block_.end - block_.begin - 1) * size) == 0)
+      return true;
     if (setup_.integer_result) return false;
 
     const U64 first = bits(block_.begin);
@@ -122,15 +125,29 @@ class BlockJudgeOn {
                                                  TallyIn<L>& tally) const {
     Screen<L> screen;
     const Drawing drawing{.random = !lean && setup_.drawing.random};
+    std::uint64_t index = begin;
     U64 indices = L::indices(begin);
-    for (std::uint64_t index = begin; index < end;
-         index += L::width, indices = indices + std::uint64_t{L::width}) {
-      const U64 input = argument_at(drawing, tile_.inputs, 0, indices, U64(block_.seed));
-      const F64 value = reference_at<shape, L>(*setup_.waves, cell_, input).value;
+    const auto input_ahead = [&](std::uint64_t vectors) {
+      return argument_at(drawing, tile_.inputs, 0, indices + (vectors * L::width), U64(block_.seed));
+    };
+    const auto add = [&](F64 value) {
       const F64 result = lean ? L::load_f32(block_.results + (index * sizeof(float)), block_.salt)
                               : scale_.decode(bits(index));
       screen.template add<shape>(scale_, tile_, indices, value, result);
+      index += L::width;
+      indices = indices + std::uint64_t{L::width};
+    };
+    if constexpr (lean && shape != oracle::Shape::polynomial && shape != oracle::Shape::staircase) {
+      CellIn<Interleaved<L>> cell;
+      spread(cell, *block_.cell);
+      while (index + (strands * L::width) <= end) {
+        const Braid<U64> inputs{input_ahead(0), input_ahead(1), input_ahead(2), input_ahead(3)};
+        const Braid<F64> values = reference_at<shape, Interleaved<L>>(*setup_.waves, cell, inputs).value;
+#pragma GCC unroll 4
+        for (const F64& value : values.parts) add(value);
+      }
     }
+    while (index < end) add(reference_at<shape, L>(*setup_.waves, cell_, input_ahead(0)).value);
     if (!L::all(screen.is_clear(tile_))) return false;
     tally.judged = (block_.end - block_.begin) / L::width;
     tally.peaks[ulp_peak] = screen.peak;

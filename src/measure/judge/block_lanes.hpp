@@ -2,6 +2,7 @@
 
 #include "core/fields.hpp"
 #include "measure/judge/host_block.hpp"
+#include "measure/judge/lane_math.hpp"
 
 /// From a block to the host's lanes. Besides their types, the lanes L give `width`, `indices(first)`,
 /// `all(mask)`, `lane(value, i)`, `load<Stored>(bytes)`, `store(value, place)` and `load_f32(bytes, salt)`.
@@ -24,6 +25,34 @@ typename L::U64 results_at(const Block& block, std::uint64_t index) {
   const unsigned bytes = block.setup->stored_bytes;
   if (bytes == 4) return results_as<L, std::uint32_t>(block, index);
   return bytes == 8 ? results_as<L, std::uint64_t>(block, index) : results_as<L, std::uint16_t>(block, index);
+}
+
+/// Whether each result of 32 bits is `first + index * step`, with some bits flipped. That must not wrap.
+template <class L>
+bool counts_up(const Block& block, std::uint32_t first, std::uint32_t step, std::uint32_t flipped) {
+  using U64 = typename L::U64;
+  // Each lane takes two results.
+  constexpr std::uint64_t twice = (std::uint64_t{1} << 32U) + 1;
+  const std::uint64_t mask = static_cast<std::uint32_t>(block.salt) ^ flipped;
+  const auto expected_at = [&](std::uint64_t index) { return first + (index * step); };
+  std::array<std::uint32_t, 2 * L::width> start{};
+  for (std::size_t at = 0; at < start.size(); ++at)
+    start[at] = static_cast<std::uint32_t>(expected_at(block.begin + at));
+
+  U64 expected = L::template load<std::uint64_t>(std::as_bytes(std::span(start)).data());
+  U64 difference = no_bits;
+  std::uint64_t index = block.begin;
+#pragma GCC unroll 4
+  for (; index + start.size() <= block.end; index += start.size()) {
+    difference = difference |
+                 (L::template load<std::uint64_t>(block.results + (4 * index)) ^ (mask * twice) ^ expected);
+    expected = expected + (step * start.size() * twice);
+  }
+  for (; index < block.end; ++index) {
+    if ((reinterpret_cast<const std::uint32_t*>(block.results)[index] ^ mask) != expected_at(index))
+      return false;
+  }
+  return L::all(difference == no_bits);
 }
 
 }  // namespace ulpscope::measure

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <numbers>
 #include <optional>
+#include <utility>
 
 #include "core/fields.hpp"
 #include "ir/native.hpp"

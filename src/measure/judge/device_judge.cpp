@@ -48,9 +48,10 @@ class JudgeTracer {
   ir::Kernel trace_screen() && {
     Screening screening{receipt_ - one_bit};
     kernel_.when(thread_ < count_ && tile_.screen_limit >= 0.0, screening, [&] {
-      if (setup_->shapes.empty()) screening = screen_operation();
+      kernel_.when(tile_.has(Pattern::constant), screening, [&] { screening = compare_results(); });
+      if (setup_->shapes.empty()) screen_operation(screening);
       for (const Shape shape : setup_->shapes) {
-        if (shape != Shape::constant && !has_screen(*setup_, shape)) continue;
+        if (shape == Shape::constant || !has_screen(*setup_, shape)) continue;
         kernel_.when(has_shape(shape), screening, [&] { screening = screen_in(shape); });
       }
     });
@@ -128,14 +129,11 @@ class JudgeTracer {
     return {select(difference == no_bits, receipt_ + one_bit, receipt_ - one_bit), judged};
   }
 
-  Screening screen_operation() {
-    Screening screening{receipt_ - one_bit};
+  void screen_operation(Screening& screening) {
     kernel_.when(tile_.has(Pattern::none), screening, [&] { screening = match(); });
-    kernel_.when(tile_.has(Pattern::constant), screening, [&] { screening = compare_results(); });
     kernel_.when(tile_.has(Pattern::argument), screening, [&] { screening = match_arguments(); });
     if (setup_->operation == Operation::fract && setup_->format == f32)
       kernel_.when(tile_.has(Pattern::complement), screening, [&] { screening = round_complements(); });
-    return screening;
   }
 
   Screening round_complements() {
@@ -159,7 +157,7 @@ class JudgeTracer {
   Screening match_arguments() {
     U64 difference = no_bits;
     const U64 judged = for_own_results(difference, 8, [&](U32 index, U64 result) {
-      difference = difference | (result ^ arguments(index)[0]);
+      difference = difference | (result ^ tile_.flipped ^ arguments(index)[0]);
     });
     return exact_if(difference == no_bits, judged);
   }
@@ -217,9 +215,7 @@ class JudgeTracer {
   Screening screen_in(Shape shape) {
     Screening screening;
     with_shape(shape, [&]<Shape known>() {
-      if constexpr (known == Shape::constant) {
-        screening = compare_results();
-      } else if constexpr (known == Shape::polynomial) {
+      if constexpr (known == Shape::polynomial) {
         screening = screen_polynomial();
       } else if constexpr (oracle::is_plain(known)) {
         screening = screen<known>();

@@ -26,10 +26,12 @@ void judge_tile(const Setup& setup, const ScaleConstants& scale, const BlockLoop
 
   Summary summary{.receipt = arguments[argument::receipt].scalar};
   BlockFindings findings;
+  // A pattern's loop is so quick that the fixed costs would show.
+  const std::uint64_t longest = tile.has(Pattern::none) ? block_length : tile.inputs.count;
   for (; block.begin < tile.inputs.count; block.begin = block.end) {
     const std::uint64_t rest = tile.inputs.count - block.begin;
     const bool is_tail = rest < most_lanes;
-    block.end = block.begin + (is_tail ? rest : std::min(block_length, rest - (rest % most_lanes)));
+    block.end = block.begin + (is_tail ? rest : std::min(longest, rest - (rest % most_lanes)));
     (is_tail ? portable_loops : loops).judge(block, findings);
     for (const Tally& lane : findings.lanes) merge_tally(summary.tally, lane);
   }

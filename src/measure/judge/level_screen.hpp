@@ -1,8 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "measure/judge/host_block.hpp"
+#include "measure/judge/interleaved.hpp"
 #include "measure/judge/level.hpp"
 
 namespace ulpscope::measure {
@@ -44,19 +46,24 @@ class LevelScreen {
     std::array<F64, terms> coefficients;
     for (std::size_t order = 0; order < terms; ++order)
       coefficients[order] = block_.cell->coefficients[order];
-    F64 offsets = to_real(L::indices(0)) + offset_at(block_.begin);
+    const F64 first = to_real(L::indices(0)) + offset_at(block_.begin);
+    constexpr auto step = static_cast<double>(L::width);
+    Braid<F64> offsets{first, first + step, first + (2 * step), first + (3 * step)};
     PeakOf<F64, U64> peak{};
     F64 total = 0.0;
     for (std::uint64_t group = block_.begin; group < block_.end; group += group_length) {
       F64 largest = 0.0;
       F64 sum = 0.0;
-#pragma GCC unroll 8
-      for (std::uint64_t index = 0; index < group_length; index += L::width) {
-        const F64 result = L::load_f32(block_.results + ((group + index) * sizeof(float)), block_.salt);
-        const F64 error = abs(result - horner(coefficients, offsets));
-        largest = index == 0 ? error : max(largest, error);
-        sum = index == 0 ? error : sum + error;
-        offsets = offsets + static_cast<double>(L::width);
+      Braid<F64> values;
+#pragma GCC unroll 16
+      for (std::uint64_t at = 0; at < group_length / L::width; ++at) {
+        if (at % strands == 0)
+          values = horner(coefficients, std::exchange(offsets, offsets + (strands * step)));
+        const std::uint64_t index = group + (at * L::width);
+        const F64 error = abs(L::load_f32(block_.results + (index * sizeof(float)), block_.salt) -
+                              values.parts[at % strands]);
+        largest = at == 0 ? error : max(largest, error);
+        sum = at == 0 ? error : sum + error;
       }
       total = total + sum;
       raise_peak(peak, largest >= 0.0, largest, U64(group));

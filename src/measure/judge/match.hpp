@@ -31,7 +31,8 @@ inline Pattern pattern_of(Operation operation, const Format& format, const Crite
   const auto all_integers = static_cast<double>(format.min_normal());
   const auto constant_if = [](bool holds) { return holds ? Pattern::constant : Pattern::none; };
   if (is_gamma_sign(operation)) return constant_if(x > -1 || x <= -all_integers);
-  if (operation == Operation::assignment) return Pattern::argument;
+  if (operation == Operation::assignment || operation == Operation::negation || operation == Operation::frexp)
+    return Pattern::argument;
   if (operation != Operation::modf && operation != Operation::fract)
     return constant_if(is_constant_on_binades(operation));
 
@@ -40,6 +41,12 @@ inline Pattern pattern_of(Operation operation, const Format& format, const Crite
   // A fraction stops at the number before 1.
   if (x > ScaleConstants(format).below_one - 1) return Pattern::constant;
   return format == f32 && x > -0.5 && admits_the_nearest(criterion) ? Pattern::complement : Pattern::none;
+}
+
+/// For Pattern::argument: where the value's bits differ from the argument's, on the binade of this input.
+inline Bits flipped_by(Operation operation, const Format& format, Bits input) {
+  if (operation == Operation::frexp) return (input & format.infinity()) ^ format.encode(0.5);
+  return operation == Operation::negation ? format.sign_bit() : 0;
 }
 
 /// For Pattern::complement, whose values are exact in a double.

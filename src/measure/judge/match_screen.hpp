@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "measure/judge/block_lanes.hpp"
 #include "measure/judge/inspect.hpp"
 #include "measure/judge/match.hpp"
@@ -24,10 +26,11 @@ class MatchScreen {
     const bool is_lean = setup_.format.width == f32.width && is_in_one_binade();
     if (is_lean && block_.tile->has(Pattern::complement)) {
       if (!rounds_complements(tally)) return false;
-    } else if (is_lean && meets_among<assignment, negation, saturate, modf, frexp, fract>()) {
+    } else if (is_lean && (block_.tile->has(Pattern::argument) ? meets_arguments()
+                                                               : meets_among<saturate, modf, fract>())) {
       const PeakOf<F64, U64> first{F64(0.0), L::indices(block_.begin)};
       tally.peaks = {first, first, {}};
-    } else if (!scan(tally)) {
+    } else if (!(is_lean ? scan_among<gamma_sign, gamma_sign_c>(tally) : scan_any(tally))) {
       return false;
     }
     tally.judged = (block_.end - block_.begin) / L::width;
@@ -69,11 +72,14 @@ class MatchScreen {
     return true;
   }
 
+  [[nodiscard, gnu::flatten, gnu::noinline]] bool meets_arguments() const {
+    const auto first = static_cast<std::uint32_t>(block_.tile->inputs.axes[0].first);
+    return counts_up<L>(block_, first, 1, static_cast<std::uint32_t>(block_.tile->flipped));
+  }
+
   template <Operation... choices>
   [[nodiscard]] bool meets_among() const {
-    const Operation operation =
-        block_.tile->has(Pattern::argument) ? Operation::assignment : setup_.operation;
-    return ((operation == choices && meets<choices>()) || ...);
+    return ((setup_.operation == choices && meets<choices>()) || ...);
   }
 
   /// The case that has to be fastest: one binade of f32, with a loop for this operation alone.
@@ -91,15 +97,37 @@ class MatchScreen {
     return L::all(difference == no_bits);
   }
 
-  [[gnu::flatten, gnu::noinline]] bool scan(TallyIn<L>& tally) const {
+  /// For one binade of f32. Each of these operations has a loop of its own.
+  template <Operation... choices>
+  bool scan_among(TallyIn<L>& tally) const {
+    if (((setup_.operation != choices) && ...)) return scan_any(tally);
+    return ((setup_.operation == choices && scan_as<choices>(tally)) || ...);
+  }
+
+  template <Operation operation>
+  [[gnu::flatten, gnu::noinline]] bool scan_as(TallyIn<L>& tally) const {
+    F64 x = argument(block_.begin);
+    const F64 stride = stride_from(x);
+    return scan(tally, [&](const U64& /*indices*/) {
+      return Operations<L>(setup_, operation, scale_, std::exchange(x, x + stride));
+    });
+  }
+
+  [[gnu::flatten, gnu::noinline]] bool scan_any(TallyIn<L>& tally) const {
     StripeOf<U64> stripe;
     spread(stripe, block_.tile->inputs);
+    return scan(tally, [&](const U64& indices) {
+      return Operations<L>(setup_, scale_, arguments_at(setup_.drawing, stripe, indices, U64(block_.seed)));
+    });
+  }
+
+  /// Calls operations_at() for the vectors in their order.
+  bool scan(TallyIn<L>& tally, const auto& operations_at) const {
     U64 excused = no_bits;
     PeakOf<F64, U64> first{};
     for (std::uint64_t index = block_.begin; index < block_.end; index += L::width) {
       const U64 indices = L::indices(index);
-      const Operations<L> operations(setup_, scale_,
-                                     arguments_at(setup_.drawing, stripe, indices, U64(block_.seed)));
+      const Operations<L> operations = operations_at(indices);
       const Mask undefined = operations.is_undefined();
       if (!L::all(undefined || is_a_match(setup_, scale_, operations, results_at<L>(block_, index))))
         return false;

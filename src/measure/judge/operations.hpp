@@ -37,7 +37,7 @@ class Operations {
     if (setup.drawing.arity > 2) z_ = scale.decode(bits[2]);
   }
 
-  /// For plain_value() of one argument, where the caller knows the operation when it is compiled.
+  /// For one argument, where has_plain_value() and the caller knows the operation when it is compiled.
   Operations(const Setup& setup, Operation operation, const Scale& scale, F64 x)
       : setup_(setup),
         operation_(operation),

@@ -45,11 +45,12 @@ struct StripeOf {
   auto fields() { return std::tie(serial, count, axes); }
 };
 
-/// What an operation's value is at all inputs of a tile. Only where a match conforms.
+/// What the value is at all inputs of a tile. Only where one input's verdict can stand for another's, or an
+/// operation's match conforms.
 enum class Pattern : std::uint8_t {
   none,
   constant,
-  argument,
+  argument,    ///< With the tile's flipped bits.
   complement,  ///< 1 + x, between a half and one, in f32. The nearest number conforms too.
 };
 
@@ -68,11 +69,13 @@ struct TileOf {
   Word guard_below{};
   Word guard_above{};
   Word pattern{};
+  Word flipped{};
 
   [[nodiscard]] auto has(Pattern wanted) const { return pattern == static_cast<std::uint64_t>(wanted); }
 
   auto fields() {
-    return std::tie(inputs, offset, cell, criterion, screen_limit, guard_below, guard_above, pattern);
+    return std::tie(inputs, offset, cell, criterion, screen_limit, guard_below, guard_above, pattern,
+                    flipped);
   }
 };
 
