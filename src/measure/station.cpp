@@ -50,7 +50,7 @@ void Station::add_to(runtime::TaskGraph& graph) const {
                                              {criteria_, first_execution},
                                              {summaries_, on_demand, every_execution},
                                              {differences_, on_demand, every_execution},
-                                             {undecided_count_, on_demand, every_execution},
+                                             {undecided_count_},
                                              {undecided_},
                                              {screenings_}});
   for (const auto& task : {screen_, judge_, comparison_}) {
@@ -61,7 +61,7 @@ void Station::add_to(runtime::TaskGraph& graph) const {
 void Station::rest(std::span<const Tile> tiles) {
   std::ranges::copy(tiles, tiles_->use<Tile>(tiles.size()).begin());
   for (const auto& task : {screen_, judge_, comparison_}) task->groups = 0;
-  for (const auto& buffer : {summaries_, differences_, undecided_count_}) buffer->use(0);
+  for (const auto& buffer : {summaries_, differences_}) buffer->use(0);
 }
 
 void Station::order_judgement(std::span<const Tile> tiles, const Results& results, std::uint64_t receipt,
@@ -70,7 +70,7 @@ void Station::order_judgement(std::span<const Tile> tiles, const Results& result
   if (tiles.empty()) return;
   receipt_ = receipt;
   summaries_->use<Summary>(tiles.size());
-  undecided_count_->use<std::uint32_t>(1)[0] = 0;
+  undecided_count_->view<std::uint32_t>()[0] = 0;
   // Most batches leave the count at zero, and each copy is a wait for the driver.
   if (!std::exchange(count_is_zero_, false)) plan.send(*undecided_count_);
   judge_->arguments[argument::results] = results.buffer;
@@ -92,6 +92,7 @@ void Station::order_comparison(std::span<const Tile> tiles, const std::array<Res
 
 std::optional<Judgement> Station::judgement(std::span<const Tile> tiles, runtime::Plan& plan) {
   const std::span summaries = summaries_->use<Summary>(tiles.size());
+  std::uint64_t undecided = 0;
   for (std::size_t index = 0; index < tiles.size(); ++index) {
     const std::uint64_t count = tiles[index].inputs.count;
     if (summaries[index].receipt != receipt_) throw DeviceError("the judge's kernel wrote nothing");
@@ -99,9 +100,13 @@ std::optional<Judgement> Station::judgement(std::span<const Tile> tiles, runtime
       throw DeviceError(
           fmt::format("the judge counted {} inputs of {}", summaries[index].tally.judged, count));
     }
+    undecided += summaries[index].tally.undecided;
   }
-  const std::uint32_t undecided = undecided_count_->use<std::uint32_t>(1)[0];
   count_is_zero_ = undecided == 0;
+  if (count_is_zero_) return Judgement{summaries};
+  plan.fetch(*undecided_count_);
+  if (const std::uint32_t listed = undecided_count_->view<std::uint32_t>()[0]; listed != undecided)
+    throw DeviceError(fmt::format("the judge listed {} undecided inputs of {}", listed, undecided));
   if (undecided > undecided_capacity) return std::nullopt;
   const std::span listed = undecided_->use<Undecided>(undecided);
   plan.fetch(*undecided_);

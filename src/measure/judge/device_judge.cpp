@@ -281,6 +281,7 @@ class JudgeTracer {
           const Mask undecided = inspection.conclude(driver, find(inspection, inputs, result), inputs, result,
                                                      wide_index, weight, tally_);
           kernel_.when(undecided, [&] { list_undecided(tile_.inputs.serial + wide_index, result); });
+          tally_.undecided = tally_.undecided + select(undecided, U64(one_bit), U64(no_bits));
           done = alike && !undecided;
           place = place + kernel_.group_size();
           index = index_at(place);

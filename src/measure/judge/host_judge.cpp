@@ -39,6 +39,7 @@ void judge_tile(const Setup& setup, const ScaleConstants& scale, const BlockLoop
     summary.results.at(peak) =
         load_salted(block.results, setup.stored_bytes, summary.tally.peaks.at(peak).index, block.salt);
   }
+  summary.tally.undecided = findings.undecided.size();
   arguments[argument::summaries].as<Summary>()[group] = summary;
 
   const auto listed = static_cast<std::uint32_t>(findings.undecided.size());

@@ -61,6 +61,7 @@ void merge_tally(Tally& tally, const Tally& other) {
   tally.judged = tally.judged + other.judged;
   tally.failures = tally.failures + other.failures;
   tally.excused = tally.excused + other.excused;
+  tally.undecided = tally.undecided + other.undecided;
   for (std::size_t which = 0; which < tally.peaks.size(); ++which) {
     auto& peak = tally.peaks[which];
     const auto& rival = other.peaks[which];

@@ -23,8 +23,9 @@ inline bool admits_the_nearest(const Criterion& criterion) {
          admits(criterion.inward);
 }
 
-/// For an operation of one argument, on the binade of this input, where admits_a_match().
+/// For an operation of one argument, from this input to the end of its binade, where admits_a_match().
 inline Pattern pattern_of(Operation operation, const Format& format, const Criterion& criterion, Bits input) {
+  if (format.is_nan(input)) return Pattern::constant;
   const Bits field = input & format.infinity();
   if (field == 0 || field == format.infinity()) return Pattern::none;
   const double x = format.decode(input);

@@ -153,11 +153,12 @@ struct TallyOf {
   Word judged{};
   Word failures{};
   Word excused{};
+  Word undecided{};
   /// In ULP; on the criterion's measure; and the same among failures. Undecided and excused inputs are in
   /// none.
   std::array<PeakOf<Real, Word>, 3> peaks{};
 
-  auto fields() { return std::tie(judged, failures, excused, peaks); }
+  auto fields() { return std::tie(judged, failures, excused, undecided, peaks); }
 };
 
 inline constexpr std::size_t ulp_peak = 0;
