@@ -138,7 +138,7 @@ std::unique_ptr<Crew> Campaign::build_crew(const Outputs& outputs, const Tiling&
 }
 
 void Campaign::run_guarded(const Outputs& outputs, const TileLists& lists, Crew& crew,
-                           const Observer& observe, AllFindings& findings, const Pace& pace) {
+                           const Observer& observer, AllFindings& findings, const Pace& pace) {
   std::map<std::size_t, Guard> guards;
   for (std::size_t output = 0; output < lists.size(); ++output) {
     if (!lists[output].empty()) guards.try_emplace(output, *outputs[output], output);
@@ -148,19 +148,25 @@ void Campaign::run_guarded(const Outputs& outputs, const TileLists& lists, Crew&
       for (auto& [output, guard] : guards) guard.plant_errors(rig, kernels_.subjects.size());
     });
   };
-  const auto observe_both = [&](std::size_t output, const Tile& tile, const Summary& summary) {
-    guards.at(output).observe(tile, summary);
-    if (observe) observe(output, tile, summary);
+  const auto is_heeded = [&](std::size_t output, const Tile& tile, const Summary& summary) {
+    return observer.heeds && observer.heeds(output, tile, summary);
   };
+  const Observer both{[&](std::size_t output, const Tile& tile, const Summary& summary) {
+                        return guards.at(output).draws(tile) || is_heeded(output, tile, summary);
+                      },
+                      [&](std::size_t output, const Tile& tile, const Summary& summary) {
+                        guards.at(output).observe(tile, summary);
+                        if (is_heeded(output, tile, summary)) observer.observe(output, tile, summary);
+                      }};
   const auto audit = [&] {
     profile_->record("audit", [&] {
       for (auto& [output, guard] : guards) guard.audit();
     });
   };
-  crew.run(lists, {trial, observe_both, pace, audit}, findings);
+  crew.run(lists, {trial, both, pace, audit}, findings);
 }
 
-void Campaign::sweep(const Stint& stint, const Observer& observe, const Progress& progress, Leg& leg) {
+void Campaign::sweep(const Stint& stint, const Observer& observer, const Progress& progress, Leg& leg) {
   const Stopwatch stopwatch;
   const Tiling& tiling = tilings_.front();
   const std::vector<Zone>& zones = outputs_.front().layout.zones;
@@ -185,7 +191,7 @@ void Campaign::sweep(const Stint& stint, const Observer& observe, const Progress
   while (next < tiling.serial_at(leg.end)) {
     const TileLists lists = hold_tiles(next, tiling.serial_at(leg.end));
     if (lists.front().empty()) break;
-    run_guarded(own_outputs(), lists, *crew_, observe, leg.findings, pace);
+    run_guarded(own_outputs(), lists, *crew_, observer, leg.findings, pace);
   }
   for (const std::vector<Findings>& widths : leg.findings) {
     if (widths[0].inputs != given)
@@ -242,24 +248,30 @@ Leg Campaign::run(const Stint& stint, const Progress& progress) {
   Pursuit pursuit(kernels_, subject_, outputs_, demand_, stint.bookmark);
 
   std::map<std::size_t, std::vector<Tile>> unranked;
-  const Observer observe = [&](std::size_t output, const Tile& tile, const Summary& summary) {
-    if (summary.tally.peaks[ulp_peak].error <= 0) return;
-    if (outputs_[output].layout.patches[tile.cell].cell.open_ended != 0) {
-      unranked[output].push_back(tile);
-    } else {
-      pursuit.score(output, tile, summary.tally);
-    }
+  const auto is_unranked = [&](std::size_t output, const Tile& tile) {
+    return outputs_[output].layout.patches[tile.cell].cell.open_ended != 0;
   };
+  const Observer observer{[&](std::size_t output, const Tile& tile, const Summary& summary) {
+                            return summary.tally.peaks[ulp_peak].error > 0 &&
+                                   (pursuit.is_wanted() || is_unranked(output, tile));
+                          },
+                          [&](std::size_t output, const Tile& tile, const Summary& summary) {
+                            if (is_unranked(output, tile)) {
+                              unranked[output].push_back(tile);
+                            } else {
+                              pursuit.score(output, tile, summary.tally);
+                            }
+                          }};
   const Progress swept = [&](double fraction) {
     progress(pursuit.is_wanted() ? pursuit.fraction() : fraction);
   };
-  sweep(stint, observe, swept, leg);
+  sweep(stint, observer, swept, leg);
 
   // A process that has swept nothing has not tried its judges yet.
   if (pursuit.goes_on() && stint.part.size() == 0) try_judges(leg.findings);
   while (pursuit.goes_on() && leg.end == Part::whole) {
     pursuit.step([&](std::size_t output, std::span<const Tile> tiles) {
-      crew_->run(tiles_of_one(output, tiles), {.observe = observe}, leg.findings);
+      crew_->run(tiles_of_one(output, tiles), {.observer = observer}, leg.findings);
     });
     progress(pursuit.fraction());
     if (stopwatch.seconds() >= stint.seconds) break;

@@ -74,9 +74,9 @@ class Campaign {
   [[nodiscard]] std::uint64_t longest_batch() const;
   [[nodiscard]] std::unique_ptr<Crew> build_crew(const Outputs& outputs, const Tiling& tiling) const;
   TileLists hold_tiles(Count first, Count end);
-  void run_guarded(const Outputs& outputs, const TileLists& lists, Crew& crew, const Observer& observe,
+  void run_guarded(const Outputs& outputs, const TileLists& lists, Crew& crew, const Observer& observer,
                    AllFindings& findings, const Pace& pace);
-  void sweep(const Stint& stint, const Observer& observe, const Progress& progress, Leg& leg);
+  void sweep(const Stint& stint, const Observer& observer, const Progress& progress, Leg& leg);
   void try_judges(AllFindings& findings);
   void rank_overflows(std::size_t output, std::span<const Tile> tiles, AllFindings& findings,
                       const Progress& progress);

@@ -10,11 +10,10 @@
 
 namespace ulpscope::measure {
 
-/// What one output gave at one width in one batch. It has no tiles if its results were those of the first
-/// width.
+/// What one output gave at one width in one batch.
 struct Crew::Harvest {
-  std::vector<Tile> tiles;
-  std::vector<Summary> summaries;
+  bool is_judged = false;  ///< If not, its results were those of the first width.
+  std::vector<std::pair<Tile, Summary>> heeded;
   Findings findings;
 };
 
@@ -49,12 +48,16 @@ class Crew::Shift {
     latest_ = waiting_ = {};
   }
 
+  /// If another thread is adding up, that one takes this batch too, so that this one's queue is not kept
+  /// idle.
   void hand_in(std::size_t number, Batch batch) {
-    const std::scoped_lock lock(adding_);
+    std::unique_lock lock(handing_in_);
     early_[number] = std::move(batch);
     while (auto next = early_.extract(added_)) {
+      lock.unlock();
       for (std::size_t output = 0; output < next.mapped().size(); ++output)
         add_up(output, next.mapped()[output]);
+      lock.lock();
       ++added_;
     }
   }
@@ -62,10 +65,9 @@ class Crew::Shift {
  private:
   void add_up(std::size_t output, const std::vector<Harvest>& widths) {
     for (std::size_t width = 0; width < widths.size(); ++width) {
-      const auto& [tiles, summaries, own] = widths[width];
-      for (std::size_t index = 0; hooks_->observe && index < tiles.size(); ++index)
-        hooks_->observe(output, tiles[index], summaries[index]);
-      (*findings_)[output][width].add(tiles.empty() ? widths.front().findings : own);
+      const auto& [is_judged, heeded, own] = widths[width];
+      for (const auto& [tile, summary] : heeded) hooks_->observer.observe(output, tile, summary);
+      (*findings_)[output][width].add(is_judged ? own : widths.front().findings);
     }
   }
 
@@ -75,7 +77,7 @@ class Crew::Shift {
   std::span<const Tile> waiting_;  ///< Of the first list that has any.
   std::span<const Tile> latest_;
   std::size_t taken_ = 0;
-  std::mutex adding_;
+  std::mutex handing_in_;
   std::map<std::size_t, Batch> early_;
   std::size_t added_ = 0;
   AllFindings* findings_;
@@ -93,21 +95,24 @@ Rig& Crew::rig_at(std::size_t queue) {
   return *rigs_[queue];
 }
 
-Crew::Batch Crew::run_batch(Rig& rig, std::size_t widths) const {
+Crew::Batch Crew::run_batch(Rig& rig, std::size_t widths, const Observer& observer) const {
   Batch batch(outputs_.size(), std::vector<Harvest>(1));
   const Rig::Receiver receive = [&](std::size_t output, std::span<const Tile> judged,
                                     const Judgement& judgement) {
     const Standard& standard = outputs_[output]->standard;
     const Layout& layout = outputs_[output]->layout;
     Harvest& harvest = batch[output].back();
-    harvest.tiles.insert(harvest.tiles.end(), judged.begin(), judged.end());
-    harvest.summaries.insert(harvest.summaries.end(), judgement.summaries.begin(), judgement.summaries.end());
+    harvest.is_judged = true;
     if (!judgement.undecided.empty()) {
       profile_->record("settle with MPFR",
                        [&] { harvest.findings.add(settle(standard, layout, judged, judgement.undecided)); });
     }
-    for (std::size_t index = 0; index < judged.size(); ++index)
-      harvest.findings.add(standard, layout, judged[index], judgement.summaries[index]);
+    for (std::size_t index = 0; index < judged.size(); ++index) {
+      const Summary& summary = judgement.summaries[index];
+      harvest.findings.add(standard, layout, judged[index], summary);
+      if (observer.heeds && observer.heeds(output, judged[index], summary))
+        harvest.heeded.emplace_back(judged[index], summary);
+    }
   };
   rig.run(receive);
   // The same bits have the same errors, so the reference is worked out again only for a width that differs.
@@ -131,7 +136,7 @@ void Crew::run(const TileLists& lists, const Hooks& hooks, AllFindings& findings
       if (!shift.has_work()) return;
       Rig& rig = rig_at(queue);
       while (const std::optional number = shift.take(rig)) {
-        shift.hand_in(*number, run_batch(rig, findings.front().size()));
+        shift.hand_in(*number, run_batch(rig, findings.front().size(), hooks.observer));
         if (hooks.review) hooks.review();
       }
     } catch (...) {

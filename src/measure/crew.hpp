@@ -18,19 +18,23 @@ using AllFindings = std::vector<std::vector<Findings>>;
 class Crew {
  public:
   using RigMaker = std::function<std::unique_ptr<Rig>(unsigned queue)>;
-  /// Is given each output's tiles in their order.
-  using Observer = std::function<void(std::size_t output, const Tile& tile, const Summary& summary)>;
+  struct Observer {
+    /// Picks the tiles that are worth observing. Many threads call it at once.
+    std::function<bool(std::size_t output, const Tile& tile, const Summary& summary)> heeds;
+    /// Is given each output's picked tiles in their order.
+    std::function<void(std::size_t output, const Tile& tile, const Summary& summary)> observe;
+  };
   /// Is given one output's tiles of each batch in their order, before the next is taken, and says whether to
   /// go on.
   using Pace = std::function<bool(std::span<const Tile> batch)>;
 
-  /// Each is optional. All but the last are called by one thread at a time.
+  /// Each is optional. Unless it says otherwise, one thread calls it at a time.
   struct Hooks {
     /// Has the first rig to itself before that takes a batch. If it throws, that is the run's failure.
     std::function<void(Rig& rig)> trial;
-    Observer observe;
+    Observer observer;
     Pace pace;
-    /// Follows each batch, on its thread. Some call comes after the last tile was observed.
+    /// Follows each batch, on every thread. Some call comes after the last tile was observed.
     std::function<void()> review;
   };
 
@@ -47,7 +51,7 @@ class Crew {
   class Shift;
 
   Rig& rig_at(std::size_t queue);
-  [[nodiscard]] Batch run_batch(Rig& rig, std::size_t widths) const;
+  [[nodiscard]] Batch run_batch(Rig& rig, std::size_t widths, const Observer& observer) const;
 
   std::vector<const Output*> outputs_;
   RigMaker make_rig_;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/parallel.hpp"
+#include "measure/judge/drawing.hpp"
 
 namespace ulpscope::measure {
 namespace {
@@ -23,8 +24,7 @@ Guard::Guard(const Output& output, std::size_t number)
     : standard_(output.standard),
       layout_(&output.layout),
       output_(number),
-      random_(layout_->selection.seed()),
-      lottery_(~layout_->selection.seed()) {}
+      random_(layout_->selection.seed()) {}
 
 void Guard::mismatch(std::string_view what, const Tile& tile) const {
   throw JudgeMismatch(fmt::format("the judge disagrees with MPFR on {} near the input {:#x}", what,
@@ -159,8 +159,12 @@ void Guard::plant_in_widths(Rig& rig, std::size_t widths) {
     mismatch("a planted difference between widths", rig.loaded(output_).front());
 }
 
+bool Guard::draws(const Tile& tile) const {
+  return scramble(tile.inputs.serial, ~layout_->selection.seed()) % layout_->tiles.size() < audited_tiles;
+}
+
 void Guard::observe(const Tile& tile, const Summary& summary) {
-  if (lottery_() % layout_->tiles.size() >= audited_tiles) return;
+  if (!draws(tile)) return;
   const Tally& tally = summary.tally;
   const std::scoped_lock lock(claims_mutex_);
   if (tally.peaks[ulp_peak].error >= 0) {

@@ -26,7 +26,9 @@ class Guard {
   /// finds in each exactly what MPFR finds. Throws DeviceError if the subject writes nothing.
   void plant_errors(Rig& rig, std::size_t widths);
 
-  /// Keeps the peaks of some tiles of the real sweep, at random, for audit().
+  /// Picks some tiles of the real sweep, at random. Any thread may call it.
+  [[nodiscard]] bool draws(const Tile& tile) const;
+  /// Keeps the peaks of those tiles for audit().
   void observe(const Tile& tile, const Summary& summary);
   /// Checks what was kept since the last audit. Any thread may call it, beside observe().
   void audit();
@@ -54,7 +56,6 @@ class Guard {
   const Layout* layout_;
   std::size_t output_;
   std::mt19937_64 random_;
-  std::mt19937_64 lottery_;  ///< For observe(), which may go on beside plant_errors().
   std::mutex claims_mutex_;
   std::vector<Claim> claims_;
 };

@@ -26,12 +26,12 @@ inline bool admits_the_nearest(const Criterion& criterion) {
 /// For an operation of one argument, from this input to the end of its binade, where admits_a_match().
 inline Pattern pattern_of(Operation operation, const Format& format, const Criterion& criterion, Bits input) {
   if (format.is_nan(input)) return Pattern::constant;
-  const Bits field = input & format.infinity();
-  if (field == 0 || field == format.infinity()) return Pattern::none;
   const double x = format.decode(input);
   const auto all_integers = static_cast<double>(format.min_normal());
   const auto constant_if = [](bool holds) { return holds ? Pattern::constant : Pattern::none; };
   if (is_gamma_sign(operation)) return constant_if(x > -1 || x <= -all_integers);
+  const Bits field = input & format.infinity();
+  if (field == 0 || field == format.infinity()) return Pattern::none;
   if (operation == Operation::assignment || operation == Operation::negation || operation == Operation::frexp)
     return Pattern::argument;
   if (operation != Operation::modf && operation != Operation::fract)
