@@ -1,6 +1,7 @@
 #include "measure/crew.hpp"
 
 #include <algorithm>
+#include <condition_variable>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -10,11 +11,49 @@
 
 namespace ulpscope::measure {
 
+/// A copy of a judgement, which outlasts its rig's next batch.
+struct Crew::Report {
+  std::vector<Tile> tiles;
+  std::vector<Summary> summaries;
+  std::vector<Undecided> undecided;
+};
+
 /// What one output gave at one width in one batch.
 struct Crew::Harvest {
-  bool is_judged = false;  ///< If not, its results were those of the first width.
+  bool is_judged = false;       ///< If not, its results were those of the first width.
+  std::vector<Report> reports;  ///< Those that are still to be digested.
   std::vector<std::pair<Tile, Summary>> heeded;
   Findings findings;
+};
+
+/// The rigs that no thread holds. The first starts in the first thread's hands.
+class Crew::Rack {
+ public:
+  explicit Rack(std::size_t rigs) {
+    for (std::size_t queue = rigs - 1; queue > 0; --queue) free_.push_back(queue);
+  }
+
+  std::size_t borrow() {
+    std::unique_lock lock(mutex_);
+    returned_.wait(lock, [&] { return !free_.empty(); });
+    const std::size_t queue = free_.back();
+    free_.pop_back();
+    return queue;
+  }
+
+  void put_back(std::optional<std::size_t>& held) {
+    if (!held) return;
+    std::unique_lock lock(mutex_);
+    free_.push_back(*held);
+    lock.unlock();
+    held.reset();
+    returned_.notify_one();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable returned_;
+  std::vector<std::size_t> free_;
 };
 
 /// One run's batches. They are numbered as they are taken, and added up in that order.
@@ -27,17 +66,12 @@ class Crew::Shift {
     }
   }
 
-  [[nodiscard]] bool has_work() {
-    const std::scoped_lock lock(taking_);
-    return !waiting_.empty();
-  }
-
   /// Loads the next batch, and gives its number.
-  std::optional<std::size_t> take(Rig& rig) {
+  std::optional<std::size_t> take(const std::function<Rig&()>& rig) {
     const std::scoped_lock lock(taking_);
     if (!latest_.empty() && hooks_->pace && !hooks_->pace(std::exchange(latest_, {}))) waiting_ = {};
     if (waiting_.empty()) return std::nullopt;
-    latest_ = waiting_.first(rig.load(lists_));
+    latest_ = waiting_.first(rig().load(lists_));
     waiting_ = waiting_.subspan(latest_.size());
     for (std::span<const Tile>& tiles : lists_) tiles = tiles.subspan(std::min(latest_.size(), tiles.size()));
     return taken_++;
@@ -65,9 +99,9 @@ class Crew::Shift {
  private:
   void add_up(std::size_t output, const std::vector<Harvest>& widths) {
     for (std::size_t width = 0; width < widths.size(); ++width) {
-      const auto& [is_judged, heeded, own] = widths[width];
-      for (const auto& [tile, summary] : heeded) hooks_->observer.observe(output, tile, summary);
-      (*findings_)[output][width].add(is_judged ? own : widths.front().findings);
+      const Harvest& own = widths[width];
+      for (const auto& [tile, summary] : own.heeded) hooks_->observer.observe(output, tile, summary);
+      (*findings_)[output][width].add((own.is_judged ? own : widths.front()).findings);
     }
   }
 
@@ -95,24 +129,35 @@ Rig& Crew::rig_at(std::size_t queue) {
   return *rigs_[queue];
 }
 
-Crew::Batch Crew::run_batch(Rig& rig, std::size_t widths, const Observer& observer) const {
+void Crew::digest(std::size_t output, const Observer& observer, Harvest& harvest) const {
+  const Standard& standard = outputs_[output]->standard;
+  const Layout& layout = outputs_[output]->layout;
+  for (const Report& report : std::exchange(harvest.reports, {})) {
+    if (!report.undecided.empty()) {
+      profile_->record("settle with MPFR", [&] {
+        harvest.findings.add(settle(standard, layout, report.tiles, report.undecided));
+      });
+    }
+    for (std::size_t index = 0; index < report.tiles.size(); ++index) {
+      const auto& [tile, summary] = std::tie(report.tiles[index], report.summaries[index]);
+      harvest.findings.add(standard, layout, tile, summary);
+      if (observer.heeds && observer.heeds(output, tile, summary)) harvest.heeded.emplace_back(tile, summary);
+    }
+  }
+}
+
+Crew::Batch Crew::run_batch(Rig& rig, const Observer& observer, std::size_t widths) const {
   Batch batch(outputs_.size(), std::vector<Harvest>(1));
-  const Rig::Receiver receive = [&](std::size_t output, std::span<const Tile> judged,
+  const Rig::Receiver receive = [&](std::size_t output, std::span<const Tile> tiles,
                                     const Judgement& judgement) {
-    const Standard& standard = outputs_[output]->standard;
-    const Layout& layout = outputs_[output]->layout;
+    const auto& [summaries, undecided] = judgement;
     Harvest& harvest = batch[output].back();
+    // A whole batch may be undecided, which is too much to hold.
+    digest(output, observer, harvest);
     harvest.is_judged = true;
-    if (!judgement.undecided.empty()) {
-      profile_->record("settle with MPFR",
-                       [&] { harvest.findings.add(settle(standard, layout, judged, judgement.undecided)); });
-    }
-    for (std::size_t index = 0; index < judged.size(); ++index) {
-      const Summary& summary = judgement.summaries[index];
-      harvest.findings.add(standard, layout, judged[index], summary);
-      if (observer.heeds && observer.heeds(output, judged[index], summary))
-        harvest.heeded.emplace_back(judged[index], summary);
-    }
+    harvest.reports.push_back({{tiles.begin(), tiles.end()},
+                               {summaries.begin(), summaries.end()},
+                               {undecided.begin(), undecided.end()}});
   };
   rig.run(receive);
   // The same bits have the same errors, so the reference is worked out again only for a width that differs.
@@ -128,21 +173,31 @@ Crew::Batch Crew::run_batch(Rig& rig, std::size_t widths, const Observer& observ
 
 void Crew::run(const TileLists& lists, const Hooks& hooks, AllFindings& findings) {
   Shift shift(lists, hooks, findings);
-  // The first rig's failure comes first: the trial names the cause of what the others may stumble over.
-  std::vector<std::exception_ptr> failures(rigs_.size());
-  parallel_for(rigs_.size(), [&](std::size_t queue) {
+  Rack rack(rigs_.size());
+  // The first thread's failure comes first: the trial names the cause of what the others may stumble over.
+  std::vector<std::exception_ptr> failures(rigs_.size() + (rigs_.size() / 2));
+  parallel_for(failures.size(), [&](std::size_t thread) {
+    std::optional<std::size_t> held;
     try {
-      if (queue == 0 && hooks.trial) hooks.trial(rig_at(0));
-      if (!shift.has_work()) return;
-      Rig& rig = rig_at(queue);
-      while (const std::optional number = shift.take(rig)) {
-        shift.hand_in(*number, run_batch(rig, findings.front().size(), hooks.observer));
+      if (thread == 0) held = 0;
+      if (thread == 0 && hooks.trial) hooks.trial(rig_at(0));
+      while (true) {
+        if (!held) held = rack.borrow();
+        const std::optional number = shift.take([&]() -> Rig& { return rig_at(*held); });
+        if (!number) break;
+        Batch batch = run_batch(rig_at(*held), hooks.observer, findings.front().size());
+        rack.put_back(held);
+        for (std::size_t output = 0; output < batch.size(); ++output) {
+          for (Harvest& harvest : batch[output]) digest(output, hooks.observer, harvest);
+        }
+        shift.hand_in(*number, std::move(batch));
         if (hooks.review) hooks.review();
       }
     } catch (...) {
-      failures[queue] = std::current_exception();
+      failures[thread] = std::current_exception();
       shift.abandon();
     }
+    rack.put_back(held);
   });
   for (const std::exception_ptr& failure : failures) {
     if (failure) std::rethrow_exception(failure);

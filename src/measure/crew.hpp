@@ -13,8 +13,9 @@ namespace ulpscope::measure {
 /// For each output, those of each width.
 using AllFindings = std::vector<std::vector<Findings>>;
 
-/// Rigs that take batches side by side, each on a thread and a queue of its own, so that a GPU has work while
-/// the host loads one batch or adds up another. Their number changes no result.
+/// Rigs that take batches side by side, each on a queue of its own, and a few more threads than rigs. A
+/// thread hands its rig on before it adds up its batch, so that a GPU is never short of work. Neither number
+/// changes any result.
 class Crew {
  public:
   using RigMaker = std::function<std::unique_ptr<Rig>(unsigned queue)>;
@@ -46,12 +47,15 @@ class Crew {
   void run(const TileLists& lists, const Hooks& hooks, AllFindings& findings);
 
  private:
+  struct Report;
   struct Harvest;
   using Batch = std::vector<std::vector<Harvest>>;  ///< By output and width.
   class Shift;
+  class Rack;
 
   Rig& rig_at(std::size_t queue);
-  [[nodiscard]] Batch run_batch(Rig& rig, std::size_t widths, const Observer& observer) const;
+  [[nodiscard]] Batch run_batch(Rig& rig, const Observer& observer, std::size_t widths) const;
+  void digest(std::size_t output, const Observer& observer, Harvest& harvest) const;
 
   std::vector<const Output*> outputs_;
   RigMaker make_rig_;

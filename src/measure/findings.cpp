@@ -12,7 +12,7 @@ namespace ulpscope::measure {
 namespace {
 
 void keep_few(std::vector<Witness>& witnesses) {
-  if (witnesses.size() > 16 * clues_by_lot) thin_out(witnesses);
+  if (witnesses.size() > 4 * clues_by_lot) thin_out(witnesses);
 }
 
 double multiple_of_bound(double error, double bound) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/parallel.hpp"
 #include "measure/guard.hpp"
 
 namespace ulpscope::measure {
@@ -30,17 +31,21 @@ void rank_champions(Standing& standing, const Findings& findings, std::span<cons
 void conclude(Measurement& measurement, const spec::Rule& rule, const Format& format,
               std::span<const Function* const> outputs, std::span<const std::uint64_t> clause_inputs) {
   const Findings& findings = measurement.findings;
-  const auto confirm = [&](const Champion& champion) -> std::optional<Confirmed> {
-    if (!champion.exists()) return std::nullopt;
-    return Confirmed{champion.sample.output,
-                     assess({champion.sample.output, format, &rule}, champion.sample)};
-  };
-  measurement.worst = confirm(findings.ulp);
-  measurement.worst_absolute = confirm(findings.absolute);
-  measurement.worst_relative = confirm(findings.relative);
-  measurement.worst_failure = confirm(findings.failure);
-  for (const Champion& place : findings.worst_cases.places) {
-    if (const auto confirmed = confirm(place)) measurement.worst_cases.push_back(*confirmed);
+  std::vector champions{&findings.ulp, &findings.absolute, &findings.relative, &findings.failure};
+  const std::size_t first_place = champions.size();
+  for (const Champion& place : findings.worst_cases.places) champions.push_back(&place);
+  std::vector<std::optional<Confirmed>> confirmed(champions.size());
+  parallel_for(champions.size(), [&](std::size_t index) {
+    const Sample& sample = champions[index]->sample;
+    if (champions[index]->exists())
+      confirmed[index] = {sample.output, assess({sample.output, format, &rule}, sample)};
+  });
+  measurement.worst = confirmed[0];
+  measurement.worst_absolute = confirmed[1];
+  measurement.worst_relative = confirmed[2];
+  measurement.worst_failure = confirmed[3];
+  for (const std::optional<Confirmed>& place : std::span(confirmed).subspan(first_place)) {
+    if (place) measurement.worst_cases.push_back(*place);
   }
   const bool any_violates = violates(measurement.worst) || violates(measurement.worst_absolute) ||
                             violates(measurement.worst_relative);

@@ -5,6 +5,7 @@
 #include <limits>
 #include <map>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -44,13 +45,16 @@ inline constexpr std::size_t clues_by_lot = 256;
 template <class Item>
 void thin_out(std::vector<Item>& clues) {
   constexpr std::size_t of_each_kind = 48;
-  std::ranges::stable_sort(clues, [](const Clue& left, const Clue& right) {
-    return left.serial != right.serial ? left.lot() < right.lot() : left.output < right.output;
+  // The clues themselves are slow to move.
+  std::vector<std::pair<std::uint64_t, Item*>> order;
+  for (Item& clue : clues) order.emplace_back(clue.lot(), &clue);
+  std::ranges::stable_sort(order, [](const auto& left, const auto& right) {
+    return left.first != right.first ? left.first < right.first : left.second->output < right.second->output;
   });
-  std::map<std::pair<std::string, Clue::Kind>, std::vector<std::pair<Bits, std::size_t>>> kinds;
-  for (std::size_t index = 0; index < clues.size(); ++index) {
-    const Clue& clue = clues[index];
-    kinds[{clue.output, clue.kind}].emplace_back(clue.kind > Clue::Kind::ordinary ? clue.input : 0, index);
+  std::map<std::pair<Clue::Kind, std::string_view>, std::vector<std::pair<Bits, std::size_t>>> kinds;
+  for (std::size_t index = 0; index < order.size(); ++index) {
+    const Clue& clue = *order[index].second;
+    kinds[{clue.kind, clue.output}].emplace_back(clue.kind > Clue::Kind::ordinary ? clue.input : 0, index);
   }
   std::vector<bool> is_first_of_kind(clues.size());
   for (auto& [kind, members] : kinds) {
@@ -60,7 +64,7 @@ void thin_out(std::vector<Item>& clues) {
   }
   std::vector<Item> kept;
   for (std::size_t index = 0; index < clues.size(); ++index) {
-    if (index < clues_by_lot || is_first_of_kind[index]) kept.push_back(std::move(clues[index]));
+    if (index < clues_by_lot || is_first_of_kind[index]) kept.push_back(std::move(*order[index].second));
   }
   clues = std::move(kept);
 }
