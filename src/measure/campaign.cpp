@@ -103,8 +103,8 @@ void Campaign::judge_on_host() {
 unsigned Campaign::useful_queues() const {
   // A kernel can be timed only while it has the device to itself, and the host's judge takes every thread.
   if (profile_->times_kernels() || kernels_.judge_device != kernels_.subject_device) return 1;
-  // Further widths or outputs halve a rig's batch already.
-  const unsigned most = runtime::most_queues / (kernels_.subjects.size() * outputs_.size() > 1 ? 2 : 1);
+  // Further widths or outputs halve a rig's batch already, and each batch costs calls of the driver.
+  const unsigned most = kernels_.subjects.size() * outputs_.size() > 1 ? 5 : runtime::most_queues;
   return std::min({most, kernels_.subject_device->info().queues, thread_count()});
 }
 
