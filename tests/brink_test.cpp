@@ -131,6 +131,40 @@ TEST(Brink, ANanIsSeenInEveryLane) {
     EXPECT_EQ(failures("exp", "ulp = 3", runs, replaced_at(runs[0].first + 128 + lane, f32.quiet_nan())), 1U);
 }
 
+/// The chord of a span misses a bent function by more than separates the largest errors.
+TEST(Brink, AChordHidesNoPeak) {
+  for (const auto& [name, start] : {std::pair{"exp", 1.0},
+                                    {"exp", 1.8},
+                                    {"exp", 2.2},
+                                    {"log", 1e10},
+                                    {"reciprocal", 1.1},
+                                    {"reciprocal", 1e-37},
+                                    {"reciprocal", 1e36}}) {
+    for (const Bits skipped : {0, 8192, 16384}) {
+      const Runs runs = run_from(start, 8192, f32, skipped);
+      EXPECT_EQ(failures(name, "ulp = 1", runs, moved_by(0)), 0U);
+    }
+  }
+}
+
+TEST(Brink, OneWrongResultIsSeenAnywhereInAPattern) {
+  for (const auto& [name, start] : {std::pair{"negation", 1.5}, {"assignment", -3.0}, {"exp", 200.0}}) {
+    const Runs runs = run_from(start, 75);
+    for (Bits victim = runs[0].first; victim <= runs[0].last; ++victim)
+      EXPECT_EQ(failures(name, "ulp = 0", runs, replaced_at(victim, 1)), 1U);
+  }
+  EXPECT_EQ(failures("negation", "ulp = 0", run_from(1.5, 256), [](const Inputs& x, Bits) { return x[0]; }),
+            256U);
+  const Runs nans{{f32.quiet_nan(), f32.quiet_nan() + 255}};
+  EXPECT_EQ(failures("negation", "ulp = 0", nans, replaced_at(f32.quiet_nan() + 99, f32.infinity())), 1U);
+}
+
+TEST(Brink, OneWrongResultIsSeenInEveryStrandOfAPhase) {
+  const Runs runs = run_from(1000, 200);
+  for (Bits victim = runs[0].first; victim <= runs[0].last; victim += 7)
+    EXPECT_EQ(failures("sin", "ulp = 1", runs, replaced_at(victim, 1)), 1U);
+}
+
 TEST(Brink, ANanDoesNotStandForAnInfinity) {
   const Runs at_infinity{{f32.infinity(), f32.infinity()}};
   EXPECT_EQ(failures("exp", "ulp = 3", at_infinity, replaced_at(f32.infinity(), f32.quiet_nan())), 1U);

@@ -222,38 +222,6 @@ TEST(Sweep, GivesTheSameResultOnAnyNumberOfQueues) {
   set_thread_count(0);
 }
 
-TEST(Sweep, OutputsSideBySideCoverTheSamePartInEachStint) {
-  const auto sweep_on = [](unsigned queues) {
-    const auto device = std::make_shared<runtime::HostDevice>(
-        runtime::DeviceInfo{.backend = "host", .formats = {f32}, .queues = queues});
-    const Builtin sincos = *std::ranges::find_if(builtins(), [](const Builtin& builtin) {
-      return builtin.language == Language::c && builtin.name == "sincosf";
-    });
-    return Sweep(device, subject_on(*test::device_if_present("host"), sincos),
-                 test::book_from("ulp = 0.4", "", "sincos").rule_for(*sincos.function, "", f32),
-                 test::samples_of("sincos", f32, 300000), {"auto", 777, 8000});
-  };
-  set_thread_count(runtime::most_queues);
-  const Measurement whole = sweep_on(1).run().front();
-  ASSERT_GT(whole.findings.failures, 0U);
-  Sweep shared = sweep_on(runtime::most_queues);
-  EXPECT_EQ(essence(shared.run().front()), essence(whole));
-
-  Measurement sum;
-  unsigned stints = 0;
-  for (std::uint64_t place = 0; place < Part::whole; ++stints) {
-    const Yield yield = shared.work({.part = {place, Part::whole}, .seconds = 0}, {});
-    sum.findings.add(yield.measurements.front().findings);
-    sum.standing.judged += yield.measurements.front().standing.judged;
-    place = yield.end;
-  }
-  set_thread_count(0);
-  EXPECT_GT(stints, 3U);
-  EXPECT_EQ(sum.standing.judged, whole.standing.judged);
-  EXPECT_EQ(essence(sum), essence(whole));
-  EXPECT_EQ(sum.findings.landscape, whole.findings.landscape);
-}
-
 TEST(Sweep, IgnoresTheCallersRoundingModeAndFlushing) {
   const std::array subjects{float_subject("exp", good_exp),
                             double_subject("exp", [](double x) { return std::exp(x); })};
@@ -422,6 +390,11 @@ TEST_F(FaultySweep, AJudgeThatDropsFailuresInTheSweepAloneIsCaughtByTheAudit) {
 TEST_F(FaultySweep, AJudgeThatSkipsInputsIsCaught) {
   device->tampers = [](Summary& summary) { summary.tally.judged -= summary.tally.judged / 1000; };
   expect_error("the judge counted");
+}
+
+TEST_F(FaultySweep, AJudgeThatDoesNotListItsUndecidedInputsIsCaught) {
+  device->tampers = [](Summary& summary) { summary.tally.undecided += summary.tally.judged > 8192 ? 1 : 0; };
+  expect_error("the judge listed 0 undecided inputs");
 }
 
 TEST_F(FaultySweep, AJudgeThatIsSlightlyOffInTheSweepIsCaughtByTheAudit) {

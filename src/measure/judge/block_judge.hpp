@@ -33,16 +33,12 @@ class BlockJudgeOn {
     const oracle::Shape shape = oracle::shape_of(*block_.cell);
     if (block_.tile->has(Pattern::constant)) {
       examine(tally, results_are_alike(tally), findings);
-    } else if (!MatchScreen<L>(block_).clears(tally) &&
-               !(quick && has_screen(setup_, shape) && screen(shape, tally))) {
+    } else if (MatchScreen<L> matches(block_); matches.clears(tally)) {
+      examine_misses(matches.misses(), findings);
+    } else if (!(quick && has_screen(setup_, shape) && screen(shape, tally))) {
       examine(tally, false, findings);
     }
-
-    findings.lanes = {};
-    for (std::size_t lane = 0; lane < L::width; ++lane) {
-      for_each_field([&](auto& scalar, const auto& lanes) { scalar = L::lane(lanes, lane); },
-                     findings.lanes[lane], tally);
-    }
+    hand_over(tally, findings);
   }
 
   [[gnu::flatten]] void estimate(std::span<const Bits> inputs, std::span<double> errors) const {
@@ -154,6 +150,22 @@ class BlockJudgeOn {
     return true;
   }
 
+  void examine_misses(std::span<const std::uint64_t> misses, BlockFindings& findings) {
+    if (misses.empty()) return;
+    spread(criterion_, *block_.criterion);
+    TallyIn<L> missed;
+    for (const std::uint64_t index : misses) examine_lanes(index, one_bit, missed, &findings.undecided);
+    hand_over(missed, findings);
+  }
+
+  static void hand_over(TallyIn<L>& tally, BlockFindings& findings) {
+    for (std::size_t lane = 0; lane < L::width; ++lane) {
+      Tally own;
+      for_each_field([&](auto& scalar, const auto& lanes) { scalar = L::lane(lanes, lane); }, own, tally);
+      merge_tally(findings.tally, own);
+    }
+  }
+
   /// If the results are all alike in a constant cell, the first stand for them all, unless one is undecided.
   void examine(TallyIn<L>& tally, bool alike, BlockFindings& findings) {
     spread(criterion_, *block_.criterion);
@@ -193,7 +205,7 @@ class BlockJudgeOn {
         inputs[at] = argument_at(setup_.drawing, tile_.inputs, 0, L::indices(index), U64(block_.seed));
       }
       if (ceiling.serves()) {
-        const double below = std::min(screen.limit(), highest(tally.peaks[ulp_peak].error));
+        const double below = std::min(screen.limit(), highest_lane<L>(tally.peaks[ulp_peak].error));
         std::size_t kept = 0;
         for (std::size_t at = 0; at < vectors; ++at) {
           const bool passes = L::all(ceiling.at(inputs[at], wide_result_at(places[at])) < below);
@@ -267,13 +279,8 @@ class BlockJudgeOn {
   }
 
   static double lower_peak(const TallyIn<L>& tally) {
-    return std::min(highest(tally.peaks[ulp_peak].error), highest(tally.peaks[measured_peak].error));
-  }
-
-  static double highest(const F64& values) {
-    double found = L::lane(values, 0);
-    for (std::size_t lane = 1; lane < L::width; ++lane) found = std::max(found, L::lane(values, lane));
-    return found;
+    return std::min(highest_lane<L>(tally.peaks[ulp_peak].error),
+                    highest_lane<L>(tally.peaks[measured_peak].error));
   }
 
   [[gnu::flatten, gnu::noinline]] void enclose(const U64* inputs, Enclosure<F64>* exact,

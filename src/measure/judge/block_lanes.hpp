@@ -14,6 +14,13 @@ void spread(Spread& lanes, Plain plain) {
   for_each_field([](auto& field, auto scalar) { field = scalar; }, lanes, plain);
 }
 
+template <class L>
+double highest_lane(const typename L::F64& values) {
+  double found = L::lane(values, 0);
+  for (std::size_t lane = 1; lane < L::width; ++lane) found = std::max(found, L::lane(values, lane));
+  return found;
+}
+
 template <class L, class Stored>
 typename L::U64 results_as(const Block& block, std::uint64_t index) {
   return L::template load<Stored>(block.results + (index * sizeof(Stored))) ^

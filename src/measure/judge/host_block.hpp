@@ -27,7 +27,7 @@ struct Block {
 inline constexpr std::size_t most_lanes = 8;
 
 struct BlockFindings {
-  std::array<Tally, most_lanes> lanes;
+  Tally tally;
   std::vector<Undecided> undecided;
 };
 
@@ -42,7 +42,7 @@ struct Draw {
 
 /// The host's loops for one instruction set. All sets give the same results.
 struct BlockLoops {
-  /// Overwrites the lanes' tallies and appends to the undecided.
+  /// Adds to the findings.
   void (*judge)(const Block& block, BlockFindings& findings) = nullptr;
   /// The number of inputs is a multiple of most_lanes.
   void (*draw)(const Draw& draw, std::span<Bits> inputs) = nullptr;

@@ -24,7 +24,6 @@ void judge_tile(const Setup& setup, const ScaleConstants& scale, const BlockLoop
               .seed = arguments[argument::seed].scalar,
               .salt = arguments[argument::salt].scalar};
 
-  Summary summary{.receipt = arguments[argument::receipt].scalar};
   BlockFindings findings;
   // A pattern's loop is so quick that the fixed costs would show.
   const std::uint64_t longest = tile.has(Pattern::none) ? block_length : tile.inputs.count;
@@ -33,8 +32,8 @@ void judge_tile(const Setup& setup, const ScaleConstants& scale, const BlockLoop
     const bool is_tail = rest < most_lanes;
     block.end = block.begin + (is_tail ? rest : std::min(longest, rest - (rest % most_lanes)));
     (is_tail ? portable_loops : loops).judge(block, findings);
-    for (const Tally& lane : findings.lanes) merge_tally(summary.tally, lane);
   }
+  Summary summary{arguments[argument::receipt].scalar, findings.tally};
   for (std::size_t peak = 0; peak < summary.results.size(); ++peak) {
     summary.results.at(peak) =
         load_salted(block.results, setup.stored_bytes, summary.tally.peaks.at(peak).index, block.salt);

@@ -3,7 +3,8 @@
 #include <optional>
 #include <utility>
 
-#include "measure/judge/host_block.hpp"
+#include "measure/judge/block_lanes.hpp"
+#include "measure/judge/chord_ceiling.hpp"
 #include "measure/judge/interleaved.hpp"
 #include "measure/judge/level.hpp"
 
@@ -32,26 +33,63 @@ class LevelScreen {
     const auto& terms = block_.cell->coefficients;
     bool is_line = true;
     for (std::size_t order = 2; order < terms.size(); ++order) is_line = is_line && terms[order] == 0;
-    return is_line ? scan<2>(least) : scan<oracle::cell_terms>(least);
+    Differences found;
+    if (is_line) {
+      scan<2>(block_.begin, block_.end, found);
+    } else {
+      scan_likely_spans(least, found);
+    }
+    if (!L::all(stays_level(found.peak.error, found.total, F64(least)))) return std::nullopt;
+
+    PeakOf<double, std::uint64_t> worst;
+    for (std::size_t lane = 0; lane < L::width; ++lane) {
+      const PeakOf<double, std::uint64_t> own{L::lane(found.peak.error, lane),
+                                              L::lane(found.peak.index, lane)};
+      if (own.error > worst.error || (own.error == worst.error && own.index < worst.index)) worst = own;
+    }
+    return worst.index;
   }
 
  private:
+  struct Differences {
+    PeakOf<F64, U64> peak{};  ///< Its index is that of a group.
+    F64 total{};
+  };
+
   [[nodiscard]] double offset_at(std::uint64_t index) const {
     return static_cast<double>(
         static_cast<std::int64_t>(block_.tile->inputs.axes[0].first + index - block_.cell->centre));
   }
 
+  /// Passes over the spans whose ceiling is below a difference that the block is known to reach.
+  void scan_likely_spans(double least, Differences& found) const {
+    ChordCeiling<L> chords(block_, offset_at(block_.begin), least);
+    if (!chords.serves()) {
+      scan<oracle::cell_terms>(block_.begin, block_.end, found);
+      return;
+    }
+    const auto scan_span = [&](std::size_t span, Differences& differences) {
+      const std::uint64_t begin = block_.begin + (span * ChordCeiling<L>::span_length);
+      scan<oracle::cell_terms>(begin, begin + ChordCeiling<L>::span_length, differences);
+    };
+    const std::span ceilings = chords.ceilings();
+    Differences likeliest;
+    scan_span(static_cast<std::size_t>(std::ranges::max_element(ceilings) - ceilings.begin()), likeliest);
+    const double reached = highest_lane<L>(likeliest.peak.error);
+    for (std::size_t span = 0; span < ceilings.size(); ++span) {
+      if (ceilings[span] >= reached) scan_span(span, found);
+    }
+  }
+
   template <std::size_t terms>
-  [[nodiscard]] std::optional<std::uint64_t> scan(double least) const {
+  void scan(std::uint64_t begin, std::uint64_t end, Differences& found) const {
     std::array<F64, terms> coefficients;
     for (std::size_t order = 0; order < terms; ++order)
       coefficients[order] = block_.cell->coefficients[order];
-    const F64 first = to_real(L::indices(0)) + offset_at(block_.begin);
+    const F64 first = to_real(L::indices(0)) + offset_at(begin);
     constexpr auto step = static_cast<double>(L::width);
     Braid<F64> offsets{first, first + step, first + (2 * step), first + (3 * step)};
-    PeakOf<F64, U64> peak{};
-    F64 total = 0.0;
-    for (std::uint64_t group = block_.begin; group < block_.end; group += group_length) {
+    for (std::uint64_t group = begin; group < end; group += group_length) {
       F64 largest = 0.0;
       F64 sum = 0.0;
       Braid<F64> values;
@@ -65,17 +103,9 @@ class LevelScreen {
         largest = at == 0 ? error : max(largest, error);
         sum = at == 0 ? error : sum + error;
       }
-      total = total + sum;
-      raise_peak(peak, largest >= 0.0, largest, U64(group));
+      found.total = found.total + sum;
+      raise_peak(found.peak, largest >= 0.0, largest, U64(group));
     }
-    if (!L::all(stays_level(peak.error, total, F64(least)))) return std::nullopt;
-
-    PeakOf<double, std::uint64_t> worst;
-    for (std::size_t lane = 0; lane < L::width; ++lane) {
-      const PeakOf<double, std::uint64_t> own{L::lane(peak.error, lane), L::lane(peak.index, lane)};
-      if (own.error > worst.error || (own.error == worst.error && own.index < worst.index)) worst = own;
-    }
-    return worst.index;
   }
 
   const Block& block_;

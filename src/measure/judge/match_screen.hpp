@@ -19,8 +19,8 @@ class MatchScreen {
 
   explicit MatchScreen(const Block& block) : block_(block), setup_(*block.setup), scale_{*block.scale} {}
 
-  /// If it does, the tally is what Inspection would give.
-  bool clears(TallyIn<L>& tally) const {
+  /// If it does, the tally is what Inspection would give, but for the vectors that it missed.
+  bool clears(TallyIn<L>& tally) {
     using enum Operation;
     if (!has_plain_value(setup_.operation) || !admits_a_match(*block_.criterion)) return false;
     const bool is_lean = setup_.format.width == f32.width && is_in_one_binade();
@@ -36,6 +36,9 @@ class MatchScreen {
     tally.judged = (block_.end - block_.begin) / L::width;
     return true;
   }
+
+  /// Where the vectors start that hold a wrong integer. They are counted as judged.
+  [[nodiscard]] std::span<const std::uint64_t> misses() const { return misses_; }
 
  private:
   /// Whether the inputs are consecutive normal numbers with one exponent.
@@ -99,13 +102,13 @@ class MatchScreen {
 
   /// For one binade of f32. Each of these operations has a loop of its own.
   template <Operation... choices>
-  bool scan_among(TallyIn<L>& tally) const {
+  bool scan_among(TallyIn<L>& tally) {
     if (((setup_.operation != choices) && ...)) return scan_any(tally);
     return ((setup_.operation == choices && scan_as<choices>(tally)) || ...);
   }
 
   template <Operation operation>
-  [[gnu::flatten, gnu::noinline]] bool scan_as(TallyIn<L>& tally) const {
+  [[gnu::flatten, gnu::noinline]] bool scan_as(TallyIn<L>& tally) {
     F64 x = argument(block_.begin);
     const F64 stride = stride_from(x);
     return scan(tally, [&](const U64& /*indices*/) {
@@ -113,7 +116,7 @@ class MatchScreen {
     });
   }
 
-  [[gnu::flatten, gnu::noinline]] bool scan_any(TallyIn<L>& tally) const {
+  [[gnu::flatten, gnu::noinline]] bool scan_any(TallyIn<L>& tally) {
     StripeOf<U64> stripe;
     spread(stripe, block_.tile->inputs);
     return scan(tally, [&](const U64& indices) {
@@ -122,15 +125,18 @@ class MatchScreen {
   }
 
   /// Calls operations_at() for the vectors in their order.
-  bool scan(TallyIn<L>& tally, const auto& operations_at) const {
+  bool scan(TallyIn<L>& tally, const auto& operations_at) {
     U64 excused = no_bits;
     PeakOf<F64, U64> first{};
     for (std::uint64_t index = block_.begin; index < block_.end; index += L::width) {
       const U64 indices = L::indices(index);
       const Operations<L> operations = operations_at(indices);
       const Mask undefined = operations.is_undefined();
-      if (!L::all(undefined || is_a_match(setup_, scale_, operations, results_at<L>(block_, index))))
-        return false;
+      if (!L::all(undefined || is_a_match(setup_, scale_, operations, results_at<L>(block_, index)))) {
+        if (!setup_.integer_result) return false;
+        misses_.push_back(index);
+        continue;
+      }
       excused = excused + select(undefined, U64(one_bit), U64(no_bits));
       raise_peak(first, !undefined, F64(0.0), indices);
     }
@@ -142,6 +148,7 @@ class MatchScreen {
   const Block& block_;
   const Setup& setup_;
   Scale scale_;
+  std::vector<std::uint64_t> misses_;
 };
 
 }  // namespace ulpscope::measure
