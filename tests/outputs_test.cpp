@@ -148,12 +148,38 @@ TEST(Outputs, WrongSignsOfGammaAreEachCounted) {
   });
   for (const double start : {-0.25, -1.0, -1000.0, -0x1p22, -0x1p30}) {
     const Bits first = f32.encode(start);
-    const Demand demand{{Runs{{first, first + 19999}}}};
+    const Demand demand{{Runs{{first, first + 15999}}}};
     const spec::Rule rule = pair_rule("lgamma_r", "ulp = 1");
     const Measurement found = swept_pair(subject, rule, demand);
-    EXPECT_EQ(found.findings.failures, 20U) << start;
+    EXPECT_EQ(found.findings.failures, 16U) << start;
     EXPECT_EQ(outcome_of(found), outcome_of(swept_pair(subject, rule, demand, {"portable"}))) << start;
   }
+}
+
+TEST(Outputs, SignsOfGammaThatRepeatAreCountedInEachPeriod) {
+  const Subject subject = pair_subject("lgamma_r", [](float x) {
+    // C gives 1 at a pole, where OpenCL demands 0.
+    int sign = 0;
+    const double value = lgamma_r(static_cast<double>(x), &sign);
+    return OutputPair{static_cast<std::uint32_t>(f32.encode(value)), static_cast<std::uint32_t>(sign)};
+  });
+  for (const auto& [start, poles] : {std::pair{-0x1p22, 32768U}, {-0x1p17, 1024U}, {-0x1p10, 8U}}) {
+    const Demand demand{{Runs{{f32.encode(start), f32.encode(start) + 65535}}}};
+    const Findings found = swept_pair(subject, pair_rule("lgamma_r", "ulp = 1"), demand).findings;
+    EXPECT_EQ(found.failures, poles) << start;
+    EXPECT_EQ(found.failure.sample.inputs[0], f32.encode(start));
+  }
+}
+
+TEST(Outputs, ASignOfGammaThatNeverChangesIsWrongHalfTheTime) {
+  const Subject subject = pair_subject("lgamma_r", [](float x) {
+    int sign = 0;
+    return OutputPair{static_cast<std::uint32_t>(f32.encode(lgamma_r(static_cast<double>(x), &sign))),
+                      x == std::floor(x) ? 0U : ~0U};
+  });
+  const Demand demand{{Runs{{f32.encode(-0x1p17), f32.encode(-0x1p17) + 65535}}}};
+  EXPECT_EQ(swept_pair(subject, pair_rule("lgamma_r", "ulp = 1"), demand).findings.failures,
+            (65536U - 1024) / 2);
 }
 
 class DeviceOutputs : public test::OnDevice {
@@ -187,8 +213,8 @@ TEST_P(DeviceOutputs, OneBadLaneOfTheSecondFailsOnlyItsWidth) {
   Demand demand = test::all_between(1, 1.01);
   demand.widths = {1, 3, 4, 16};
   for (const char* judge : {"device", "host"}) {
-    Sweep sweep(device, frexp_with("if ({n} == 4) ((int*)&second)[2] ^= 2"),
-                pair_rule("frexp", "ulp = 0"), demand, {judge});
+    Sweep sweep(device, frexp_with("if ({n} == 4) ((int*)&second)[2] ^= 2"), pair_rule("frexp", "ulp = 0"),
+                demand, {judge});
     for (const Measurement& each : sweep.run()) {
       EXPECT_NEAR(static_cast<double>(each.findings.failures),
                   each.width == 4 ? static_cast<double>(each.findings.inputs) / 4 : 0,

@@ -15,10 +15,11 @@
 namespace ulpscope::measure {
 namespace {
 
-/// A GPU needs long launches. On a CPU the results should still be in the cache when the judge reads them.
+/// A GPU needs long launches. On a CPU the results should still be in the cache when the judge reads them,
+/// but each output's judge has to wake the threads anew.
 std::uint64_t suitable_batch_bytes(const Kernels& kernels, unsigned rigs) {
   const runtime::DeviceInfo& info = kernels.subject_device->info();
-  std::uint64_t bytes = std::min<std::uint64_t>(std::uint64_t{thread_count()} << 23U, 1U << 28U);
+  std::uint64_t bytes = std::min<std::uint64_t>((kernels.judges.size() * thread_count()) << 23U, 1U << 28U);
   if (info.is_gpu) bytes = kernels.judge_device == kernels.subject_device ? 1U << 30U : 1U << 27U;
   bytes /= std::uint64_t{rigs} * (kernels.subjects.size() > 1 ? 2 : 1);
   return info.max_buffer_bytes > 0 ? std::min<std::uint64_t>(bytes, info.max_buffer_bytes) : bytes;
