@@ -102,7 +102,9 @@ TEST(Tiling, TakesEveryTupleOfABoxOnceHoweverItIsDivided) {
   std::uint64_t serial = 0;
   for (std::uint64_t shard = 0; shard < 7; ++shard) {
     const Part part = runs::Shard{shard, 7}.part_of(0, true).value_or(Part());
-    for (const measure::Tile& tile : tiling.tiles(tiling.serial_at(part.begin), tiling.serial_at(part.end))) {
+    std::vector<measure::Tile> tiles;
+    tiling.cut(tiling.serial_at(part.begin), tiling.serial_at(part.end), tiles);
+    for (const measure::Tile& tile : tiles) {
       EXPECT_EQ(tile.inputs.serial, serial);
       serial += tile.inputs.count;
       for (std::uint64_t index = 0; index < tile.inputs.count; ++index) {

@@ -77,7 +77,7 @@ Campaign::Outputs Campaign::own_outputs() const {
 TileLists Campaign::hold_tiles(Count first, Count end) {
   TileLists lists;
   for (Output& output : outputs_) {
-    if (held_ != std::pair(first, end)) output.layout.tiles = tilings_[lists.size()].tiles(first, end);
+    if (held_ != std::pair(first, end)) tilings_[lists.size()].cut(first, end, output.layout.tiles);
     lists.emplace_back(output.layout.tiles);
   }
   held_ = {first, end};

@@ -46,15 +46,15 @@ std::uint64_t Tiling::place_after(std::uint64_t serial) const {
   return static_cast<std::uint64_t>((((Count{serial} + 1) * Part::whole) + inputs_ - 1) / inputs_);
 }
 
-std::vector<Tile> Tiling::tiles(Count first, Count end) const {
-  constexpr std::size_t most_held = 1U << 18U;
-  std::vector<Tile> found;
-  if (first >= end) return found;
+void Tiling::cut(Count first, Count end, std::vector<Tile>& found) const {
+  constexpr std::size_t most_held = 1U << 16U;
+  found.clear();
+  if (first >= end) return;
   found.reserve(static_cast<std::size_t>(
       std::min<Count>(((end - first) / tile_length_) + stretches_.size(), most_held)));
   for (auto stretch = first_ending_after(stretches_, first); stretch != stretches().end(); ++stretch) {
     for (Count next = std::max<Count>(first, stretch->inputs.serial); next < end_of(stretch->inputs);) {
-      if (next >= end || found.size() == most_held) return found;
+      if (next >= end || found.size() == most_held) return;
       const Stripe line =
           line_at(stretch->inputs, static_cast<std::uint64_t>(next - stretch->inputs.serial), is_random_);
       const auto index = static_cast<std::uint64_t>(next - line.serial);
@@ -63,7 +63,6 @@ std::vector<Tile> Tiling::tiles(Count first, Count end) const {
       next = end_of(tile);
     }
   }
-  return found;
 }
 
 std::vector<Tile> overlap_of(std::span<const Tile> stretches, std::span<const Stripe> stripes) {

@@ -29,8 +29,8 @@ class Tiling {
   /// The least end of a Part that holds the input with this serial number.
   [[nodiscard]] std::uint64_t place_after(std::uint64_t serial) const;
 
-  /// The tiles that start from `first` up to `end`, as many as should be held at once.
-  [[nodiscard]] std::vector<Tile> tiles(Count first, Count end) const;
+  /// Replaces `found` with the tiles that start from `first` up to `end`, as many as should be held at once.
+  void cut(Count first, Count end, std::vector<Tile>& found) const;
 
  private:
   std::vector<Tile> stretches_;

@@ -15,6 +15,10 @@ Buffer::Buffer(std::string name, std::size_t capacity) : name_(std::move(name)),
       mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == MAP_FAILED)
     throw std::bad_alloc();  // NOLINT(performance-no-int-to-ptr): the macro is such a cast.
+#ifdef MADV_HUGEPAGE
+  // A scan of small pages spends much of its time on finding them, above all in a virtual machine.
+  if (size >= std::size_t{1} << 22U) madvise(pages, size, MADV_HUGEPAGE);
+#endif
   storage_ = {static_cast<std::byte*>(pages), size};
 }
 

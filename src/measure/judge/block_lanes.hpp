@@ -8,6 +8,9 @@
 /// `all(mask)`, `lane(value, i)`, `load<Stored>(bytes)`, `store(value, place)` and `load_f32(bytes, salt)`.
 namespace ulpscope::measure {
 
+/// A core reads memory faster from several places at once.
+inline constexpr std::uint64_t memory_streams = 4;
+
 /// Puts a record into every lane.
 template <class Spread, class Plain>
 void spread(Spread& lanes, Plain plain) {
@@ -48,13 +51,16 @@ bool counts_up(const Block& block, std::uint32_t first, std::uint32_t step, std:
 
   U64 expected = L::template load<std::uint64_t>(std::as_bytes(std::span(start)).data());
   U64 difference = no_bits;
-  std::uint64_t index = block.begin;
+  const std::uint64_t share = (block.end - block.begin) / (memory_streams * start.size()) * start.size();
+  for (std::uint64_t at = block.begin; at < block.begin + share; at += start.size()) {
 #pragma GCC unroll 4
-  for (; index + start.size() <= block.end; index += start.size()) {
-    difference = difference |
-                 (L::template load<std::uint64_t>(block.results + (4 * index)) ^ (mask * twice) ^ expected);
+    for (std::uint64_t stream = 0; stream < memory_streams; ++stream) {
+      const U64 given = L::template load<std::uint64_t>(block.results + (4 * (at + (stream * share))));
+      difference = difference | (given ^ (mask * twice) ^ (expected + (stream * share * step * twice)));
+    }
     expected = expected + (step * start.size() * twice);
   }
+  std::uint64_t index = block.begin + (memory_streams * share);
   for (; index < block.end; ++index) {
     if ((reinterpret_cast<const std::uint32_t*>(block.results)[index] ^ mask) != expected_at(index))
       return false;

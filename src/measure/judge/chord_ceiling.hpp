@@ -6,8 +6,7 @@
 #include <cstring>
 #include <span>
 
-#include "measure/judge/host_block.hpp"
-#include "measure/judge/lane_math.hpp"
+#include "measure/judge/block_lanes.hpp"
 
 namespace ulpscope::measure {
 
@@ -52,7 +51,10 @@ class ChordCeiling {
       const typename L::F64 offsets = (to_real(L::indices(knot)) * static_cast<double>(span_length)) + first_;
       L::store(horner(block_.cell->coefficients, offsets), &knots[knot]);
     }
-    for (std::size_t span = 0; span < spans_; ++span) {
+    const std::size_t share = (spans_ + memory_streams - 1) / memory_streams;
+    for (std::size_t turn = 0; turn < share * memory_streams; ++turn) {
+      const std::size_t span = (turn / memory_streams) + (turn % memory_streams * share);
+      if (span >= spans_) continue;
       const double largest =
           largest_difference(span, knots[span], (knots[span + 1] - knots[span]) / span_length);
       ceilings_[span] = largest < infinity ? (largest * (1 + 0x1p-21)) + slack_ : infinity;
