@@ -82,8 +82,7 @@ class Crew::Shift {
     latest_ = waiting_ = {};
   }
 
-  /// If another thread is adding up, that one takes this batch too, so that this one's queue is not kept
-  /// idle.
+  /// If another thread is adding up, that one takes this batch too, and this one need not wait.
   void hand_in(std::size_t number, Batch batch) {
     std::unique_lock lock(handing_in_);
     early_[number] = std::move(batch);

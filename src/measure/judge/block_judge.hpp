@@ -121,29 +121,30 @@ class BlockJudgeOn {
                                                  TallyIn<L>& tally) const {
     Screen<L> screen;
     const Drawing drawing{.random = !lean && setup_.drawing.random};
-    std::uint64_t index = begin;
     U64 indices = L::indices(begin);
     const auto input_ahead = [&](std::uint64_t vectors) {
       return argument_at(drawing, tile_.inputs, 0, indices + (vectors * L::width), U64(block_.seed));
     };
-    const auto add = [&](F64 value) {
+    const auto add = [&](std::uint64_t index, F64 value) {
       const F64 result = lean ? L::load_f32(block_.results + (index * sizeof(float)), block_.salt)
                               : scale_.decode(bits(index));
       screen.template add<shape>(scale_, tile_, indices, value, result);
-      index += L::width;
       indices = indices + std::uint64_t{L::width};
     };
+    std::uint64_t index = begin;
     if constexpr (lean && shape != oracle::Shape::polynomial && shape != oracle::Shape::staircase) {
       CellIn<Interleaved<L>> cell;
       spread(cell, *block_.cell);
-      while (index + (strands * L::width) <= end) {
+      for (; index + (strands * L::width) <= end; index += strands * L::width) {
         const Braid<U64> inputs{input_ahead(0), input_ahead(1), input_ahead(2), input_ahead(3)};
         const Braid<F64> values = reference_at<shape, Interleaved<L>>(*setup_.waves, cell, inputs).value;
 #pragma GCC unroll 4
-        for (const F64& value : values.parts) add(value);
+        for (std::size_t strand = 0; strand < strands; ++strand)
+          add(index + (strand * L::width), values.parts[strand]);
       }
     }
-    while (index < end) add(reference_at<shape, L>(*setup_.waves, cell_, input_ahead(0)).value);
+    for (; index < end; index += L::width)
+      add(index, reference_at<shape, L>(*setup_.waves, cell_, input_ahead(0)).value);
     if (!L::all(screen.is_clear(tile_))) return false;
     tally.judged = (block_.end - block_.begin) / L::width;
     tally.peaks[ulp_peak] = screen.peak;

@@ -85,7 +85,7 @@ class ChordCeiling {
       Floats counted;
       std::memcpy(&bits, results + (at * sizeof(float)), sizeof bits);
       std::memcpy(&counted, &places[at], sizeof counted);
-      const Floats given = __builtin_bit_cast(Floats, bits ^ static_cast<std::int32_t>(block_.salt));
+      const auto given = __builtin_bit_cast(Floats, bits ^ static_cast<std::int32_t>(block_.salt));
       const Floats difference = (given - high) - ((counted * static_cast<float>(step)) + low);
       const Integers size = __builtin_bit_cast(Integers, difference) & INT32_MAX;
       largest = size > largest ? size : largest;

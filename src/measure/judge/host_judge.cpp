@@ -23,7 +23,8 @@ std::uint64_t shortest_repeat(const Block& block) {
     return inputs.count;
   const Bits first = inputs.axes[0].first;
   const double steps = 2 / (setup.format.decode(first) - setup.format.decode(first + 1));
-  if (!(steps >= 1 && steps < static_cast<double>(inputs.count))) return inputs.count;
+  const bool has_period = steps >= 1 && steps < static_cast<double>(inputs.count);
+  if (!has_period) return inputs.count;
   const std::uint64_t period = std::max<std::uint64_t>(static_cast<std::uint64_t>(steps), most_lanes);
   const std::size_t size = setup.stored_bytes;
   const bool repeats =
