@@ -66,6 +66,7 @@ class ChordCeiling {
   static constexpr std::size_t lanes = 2 * L::width;
   using Floats [[gnu::vector_size(4 * lanes)]] = float;
   using Integers [[gnu::vector_size(4 * lanes)]] = std::int32_t;
+  static_assert(sizeof(Floats) == 4 * lanes && sizeof(Integers) == 4 * lanes);
 
   static constexpr auto places = [] {
     std::array<float, span_length> counted{};
@@ -85,9 +86,12 @@ class ChordCeiling {
       Floats counted;
       std::memcpy(&bits, results + (at * sizeof(float)), sizeof bits);
       std::memcpy(&counted, &places[at], sizeof counted);
-      const auto given = __builtin_bit_cast(Floats, bits ^ static_cast<std::int32_t>(block_.salt));
+      bits ^= static_cast<std::int32_t>(block_.salt);
+      Floats given;
+      std::memcpy(&given, &bits, sizeof given);
       const Floats difference = (given - high) - ((counted * static_cast<float>(step)) + low);
-      const Integers size = __builtin_bit_cast(Integers, difference) & INT32_MAX;
+      std::memcpy(&bits, &difference, sizeof bits);
+      const Integers size = bits & INT32_MAX;
       largest = size > largest ? size : largest;
     }
     std::array<std::int32_t, lanes> each{};
