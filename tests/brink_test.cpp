@@ -237,6 +237,15 @@ TEST(Brink, AWrongSignOrANanIsSeenWhereTheErrorIsSmall) {
   }
 }
 
+TEST(Brink, AnUnderflowOfGammaNeedsItsSignOnlyWhereTheRuleSaysSo) {
+  const Spoil unsigned_zero = [](const Inputs&, Bits correct) { return f32.is_zero(correct) ? 0 : correct; };
+  const Runs negative = run_from(-200.25, 1024);
+  EXPECT_EQ(failures("tgamma", "ulp = 3", negative, unsigned_zero), 0U);
+  EXPECT_EQ(failures("tgamma", "accuracy = 'correctly rounded'", negative, unsigned_zero), 1024U);
+  EXPECT_EQ(failures("tgamma", "ulp = 3", run_from(-20.25, 1024), replaced_at(f32.encode(-20.25) + 99, 0)),
+            1U);
+}
+
 TEST(Brink, OfEqualErrorsTheEarliestIsReported) {
   const Runs runs = run_from(1.5, 1024);
   const Spoil spoil = [&](const Inputs& inputs, Bits correct) {

@@ -156,6 +156,7 @@ void prepare_screen(Tile& tile, const Format& format, const oracle::Patch& patch
     if (!varies) tile.pattern = static_cast<std::uint64_t>(Pattern::constant);
     return;
   }
+  tile.either_zero = flag(criterion.sign_underflow == 0 && criterion.steps == 0);
   const bool stands_in = cell.stand_in != 0;
   // The slack is relative to the value, which has at most 2^53 steps of a double.
   tile.guard_above = stands_in || cell.slack == 0 ? 0 : static_cast<std::uint64_t>(cell.slack * 0x1p53) + 2;

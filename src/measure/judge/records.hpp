@@ -68,14 +68,15 @@ struct TileOf {
   /// How far below and above a value, in steps of a double, there must be no power of two for that to hold.
   Word guard_below{};
   Word guard_above{};
+  Word either_zero{};  ///< A zero result is as good with either sign, unless the value is zero.
   Word pattern{};
   Word flipped{};
 
   [[nodiscard]] auto has(Pattern wanted) const { return pattern == static_cast<std::uint64_t>(wanted); }
 
   auto fields() {
-    return std::tie(inputs, offset, cell, criterion, screen_limit, guard_below, guard_above, pattern,
-                    flipped);
+    return std::tie(inputs, offset, cell, criterion, screen_limit, guard_below, guard_above, either_zero,
+                    pattern, flipped);
   }
 };
 

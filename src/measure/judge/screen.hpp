@@ -41,7 +41,12 @@ struct Screen {
     const U64 below = size - (tile.guard_below + one_bit);
     const U64 above = size + (tile.guard_above - one_bit);
     binade_doubt = binade_doubt | (below ^ above);
-    sign_doubt = sign_doubt | (to_bits(value) ^ to_bits(result));
+    U64 signs = to_bits(value) ^ to_bits(result);
+    if constexpr (shape == oracle::Shape::over_sine) {
+      // Such values underflow with alternating signs, and are never zero. Many functions give +0 for all.
+      signs = select(result == 0.0 && is_set(tile.either_zero), U64(no_bits), signs);
+    }
+    sign_doubt = sign_doubt | signs;
     if constexpr (shape != oracle::Shape::polynomial) {
       // An exact zero may be prescribed, however small the error.
       sign_doubt = select(value == 0.0 && result != 0.0, U64(sign_mask), sign_doubt);
