@@ -3,6 +3,7 @@
 
 #include "harness.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -93,18 +94,23 @@ void add_overhead(const std::string& name, const Work& work) {
     // nothing.
     const bool is_gpu = device_of(work)->info().is_gpu;
     const auto profile = std::make_shared<runtime::Profile>(true);
-    const auto warm_seconds = [&](measure::Sweep& sweep, double& subject) {
+    const auto median_seconds = [&](measure::Sweep& sweep, double& subject) {
       if (is_gpu) sweep.run();
+      std::vector<double> wholes(is_gpu ? 5 : 1);
       const double before = profile->stage("run subject").seconds;
-      const Stopwatch stopwatch;
-      sweep.run();
-      subject += profile->stage("run subject").seconds - before;
-      return stopwatch.seconds();
+      for (double& whole : wholes) {
+        const Stopwatch stopwatch;
+        sweep.run();
+        whole = stopwatch.seconds();
+      }
+      subject += (profile->stage("run subject").seconds - before) / static_cast<double>(wholes.size());
+      std::ranges::sort(wholes);
+      return wholes[wholes.size() / 2];
     };
     for ([[maybe_unused]] auto turn : state) {
       double subject = 0;
-      double whole = warm_seconds(*sweep_of(work, profile), subject);
-      if (is_gpu) whole = warm_seconds(*sweep_of(work, std::make_shared<runtime::Profile>()), subject);
+      double whole = median_seconds(*sweep_of(work, profile), subject);
+      if (is_gpu) whole = median_seconds(*sweep_of(work, std::make_shared<runtime::Profile>()), subject);
       state.SetIterationTime(std::max(whole - subject, 0.0));
       state.counters["subject_s"] = subject;
     }

@@ -142,8 +142,10 @@ std::size_t CheckRun::prepared_ahead(const Job& job) const {
   return job.widths.size() > 2 ? 2 : 4;
 }
 
+/// A compiler that takes one program at a time must not run out of work while a run of slow rows goes by.
 std::size_t CheckRun::jobs_ahead(const Job& job) const {
-  return compiles_in_turn() ? 3 * CompileAhead::group_size : prepared_ahead(job);
+  constexpr std::size_t compiled_ahead = 40;
+  return compiles_in_turn() ? compiled_ahead : prepared_ahead(job);
 }
 
 measure::Subject CheckRun::subject_of(const Job& job) const {

@@ -105,7 +105,9 @@ unsigned Campaign::useful_queues() const {
   // A kernel can be timed only while it has the device to itself, and the host's judge takes every thread.
   if (profile_->times_kernels() || kernels_.judge_device != kernels_.subject_device) return 1;
   // Further widths or outputs halve a rig's batch already, and each batch costs calls of the driver.
-  const unsigned most = kernels_.subjects.size() * outputs_.size() > 1 ? 5 : runtime::most_queues;
+  unsigned most = runtime::most_queues;
+  if (outputs_.size() > 1) most = 5;
+  if (kernels_.subjects.size() > 1) most = 4;
   return std::min({most, kernels_.subject_device->info().queues, thread_count()});
 }
 
