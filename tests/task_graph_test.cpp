@@ -225,6 +225,22 @@ TEST(GraphErrors, NameTheBuffer) {
   EXPECT_THROW(Plan(graph.fetch(Transfer::every_execution, stranger), "host"), UnboundBuffer);
 }
 
+TEST(HostGraph, TakesTheFirstOfTwoOutputs) {
+  const Buffer<double> numbers("numbers", std::vector{2.75, 12.0, 0.0});
+  const auto work = [](Index /*i*/, Reals x) {
+    x.store(0U, builtin("modf", x.load(0U)));
+    x.store(1U, builtin("frexp", x.load(1U)));
+    x.store(2U, builtin("sincos", x.load(2U)));
+  };
+  Plan(TaskGraph()
+           .send(Transfer::every_execution, numbers)
+           .task("calls", 1, work, numbers)
+           .fetch(Transfer::every_execution, numbers),
+       "host")
+      .execute();
+  EXPECT_THAT(numbers, ElementsAre(0.75, 0.75, 0.0));
+}
+
 TEST(GraphErrors, NameTheCall) {
   EXPECT_THROW(record([](auto x) { return portable("pow", x); }), TypeMismatch);
   EXPECT_THROW(record([](auto x) { return portable("ilogb", x); }), TypeMismatch);

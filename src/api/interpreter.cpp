@@ -128,8 +128,11 @@ class Group {
       });
       inputs.push_back(reinterpret_cast<const std::byte*>(arrays[which].data()));
     }
-    script_->functions[instruction().immediate](
-        inputs, std::array{reinterpret_cast<std::byte*>(arrays.back().data())}, interpreted_lanes);
+    // A task takes the first output, but a function that has two writes both.
+    std::array<Stored, interpreted_lanes> second{};
+    const std::array results{reinterpret_cast<std::byte*>(arrays.back().data()),
+                             reinterpret_cast<std::byte*>(second.data())};
+    script_->functions[instruction().immediate](inputs, results, interpreted_lanes);
     for_active([&](unsigned lane) { (*values_)[mentioned.back()][lane] = arrays.back()[lane]; });
   }
 
