@@ -467,6 +467,8 @@ TEST_P(DeviceSweep, TheShortcutsForLevelRunsAndMatchesMissNothing) {
             4},
            {"fabs", 1.5, 1.52, "ulp = 3", "r + 0x1p-23f", 0},
            {"assignment", 1.5, 1.52, "ulp = 0", "x == 1.51f ? 1.5f : x", 1},
+           // It has no pattern, so each result is matched with its value.
+           {"saturate", 0.5, 0.51, "ulp = 0", "x == 0.505f ? 0.5f : x", 1},
            {"sign", 1.5, 1.52, "ulp = 0", "x == 1.51f ? -1.0f : 1.0f", 1},
            {"sign", 1.5, 1.5 + 0x1p-10, "ulp = 0", "-1.0f", 8193},
            {"exp", 200, 201, "ulp = 3", "x == 200.5f ? 1.0f : r", 1},
