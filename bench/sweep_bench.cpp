@@ -64,6 +64,7 @@ void add_sweeps() {
   add_overheads("cpu/overhead/pocl/", "opencl:portable", Language::opencl);
   add_tenfold("cpu/tenfold/exp_f64", "check exp --device host --type f64", 1U << 27U);
   add_tenfold("cpu/tenfold/pow", "check pow --device host", 1U << 25U);
+  add_process("cpu/process/start", 21, ours, "--version");
   add_process("cpu/process/host_quick", 3, ours, "check --quick --device host");
   add_process("cpu/process/host_exp", 1, ours, "check exp --device host");
   add_process("cpu/process/pocl_exp", 3, ours, "check exp --device opencl:portable");

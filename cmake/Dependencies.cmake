@@ -1,8 +1,8 @@
 find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(tomlplusplus REQUIRED)
+find_package(fmt 9.1 REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(tomlplusplus 3.3 REQUIRED)
 
 # Only headers: Highway and xxHash are inline, and the OpenCL loader is opened at run time.
 find_path(ULPSCOPE_HIGHWAY_INCLUDE hwy/highway.h REQUIRED)
@@ -17,7 +17,8 @@ find_package(SPIRV-Tools-opt CONFIG REQUIRED)
 find_package(SPIRV-Tools-link CONFIG REQUIRED)
 find_package(glslang CONFIG REQUIRED)
 add_library(ulpscope_shader_tools INTERFACE)
-target_include_directories(ulpscope_shader_tools SYSTEM INTERFACE ${ULPSCOPE_VULKAN_INCLUDE} ${ULPSCOPE_SPIRV_INCLUDE})
+target_include_directories(ulpscope_shader_tools SYSTEM INTERFACE
+  "$<BUILD_INTERFACE:${ULPSCOPE_VULKAN_INCLUDE};${ULPSCOPE_SPIRV_INCLUDE}>")
 target_link_libraries(ulpscope_shader_tools INTERFACE
   glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits SPIRV-Tools-link)
 
@@ -28,7 +29,8 @@ find_library(ULPSCOPE_MPFR mpfr REQUIRED)
 find_library(ULPSCOPE_FLINT flint REQUIRED)
 
 add_library(ulpscope_exact_arithmetic INTERFACE)
-target_include_directories(ulpscope_exact_arithmetic SYSTEM INTERFACE ${ULPSCOPE_MPFR_INCLUDE} ${ULPSCOPE_ARB_INCLUDE})
+target_include_directories(ulpscope_exact_arithmetic SYSTEM INTERFACE
+  "$<BUILD_INTERFACE:${ULPSCOPE_MPFR_INCLUDE};${ULPSCOPE_ARB_INCLUDE}>")
 # Arb is part of FLINT from version 3.
 if(NOT EXISTS ${ULPSCOPE_ARB_INCLUDE}/flint/arb_poly.h)
   find_library(ULPSCOPE_ARB NAMES flint-arb arb REQUIRED)

@@ -15,14 +15,15 @@ function(ulpscope_collect_linked target list)
 endfunction()
 
 ulpscope_collect_linked(ulpscope_api libraries)
-install(TARGETS ulpscope EXPORT ulpscope-cli)
+install(TARGETS ulpscope EXPORT ulpscope-cli COMPONENT program)
 install(TARGETS ${libraries} EXPORT ulpscope-library
   ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/ulpscope
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/ulpscope TYPE INCLUDE)
-install(DIRECTORY docs/ examples TYPE DOC)
+install(DIRECTORY docs/ examples TYPE DOC COMPONENT program)
+install(FILES README.md CHANGELOG.md TYPE DOC COMPONENT program)
 install(FILES packaging/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
-  RENAME ulpscope)
+  RENAME ulpscope COMPONENT program)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ulpscope)
 install(EXPORT ulpscope-cli NAMESPACE ulpscope:: DESTINATION ${package_folder})
@@ -35,8 +36,8 @@ install(CODE "
   set(program \"$<TARGET_FILE:ulpscope>\")
   set(version ${PROJECT_VERSION})
   set(page \"${PROJECT_BINARY_DIR}/ulpscope.1\")
-  include(\"${PROJECT_SOURCE_DIR}/packaging/manual.cmake\")")
-install(FILES ${PROJECT_BINARY_DIR}/ulpscope.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  include(\"${PROJECT_SOURCE_DIR}/packaging/manual.cmake\")" COMPONENT program)
+install(FILES ${PROJECT_BINARY_DIR}/ulpscope.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)

@@ -1,13 +1,26 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+set(ULPSCOPE_TEST_FILES *_test.cpp CACHE STRING "The tests to build, as patterns of file names")
+file(GLOB test_sources CONFIGURE_DEPENDS ${ULPSCOPE_TEST_FILES} support/*.cpp)
 add_executable(ulpscope_tests ${test_sources})
+target_include_directories(ulpscope_tests SYSTEM PRIVATE ${ULPSCOPE_VULKAN_INCLUDE})
 target_include_directories(ulpscope_tests PRIVATE . ${PROJECT_BINARY_DIR}/include/api)
 target_compile_definitions(ulpscope_tests PRIVATE ULPSCOPE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_compile_options(ulpscope_tests PRIVATE -O1)
 target_link_libraries(ulpscope_tests PRIVATE ulpscope_api ulpscope_cts ulpscope_reject ulpscope_table ulpscope_exact_arithmetic
   nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
+# Where the vendors' headers are present, our own declarations are held to them.
+find_path(ULPSCOPE_CUDA_INCLUDE nvrtc.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+find_path(ULPSCOPE_HIP_INCLUDE hip/hiprtc.h HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include NO_CMAKE_SYSTEM_PATH)
+foreach(folder ${ULPSCOPE_CUDA_INCLUDE} ${ULPSCOPE_HIP_INCLUDE})
+  if(folder AND NOT folder STREQUAL "/usr/include")
+    target_compile_options(ulpscope_tests PRIVATE "SHELL:-idirafter \"${folder}\"")
+  endif()
+endforeach()
+target_compile_definitions(ulpscope_tests PRIVATE ULPSCOPE_CUDA_INCLUDE="${ULPSCOPE_CUDA_INCLUDE}")
+# Their macros must not reach other tests.
+set_source_files_properties(vendor_headers_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_dependencies(ulpscope_tests wave ulpscope)
 gtest_discover_tests(ulpscope_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
 

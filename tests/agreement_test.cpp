@@ -1,6 +1,7 @@
 // The fast judge against plain MPFR, on results that are right, nearly right and wildly wrong.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numbers>

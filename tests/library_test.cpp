@@ -1,6 +1,7 @@
 #include "math/library.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #ifdef __x86_64__
 #include <xmmintrin.h>
 #endif

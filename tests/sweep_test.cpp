@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/float_environment.hpp"
+#include "core/own_code.hpp"
 #include "core/parallel.hpp"
 #include "measure/guard.hpp"
 #include "measure/judge/host_judge.hpp"
@@ -304,7 +305,7 @@ class FaultyDevice : public runtime::HostDevice {
 
   void launch(runtime::Program& program, std::uint32_t groups,
               std::span<const runtime::Argument> arguments) override {
-    if (!skips(arguments.size() > argument::summaries, groups))
+    if (!skips(arguments.size() > argument::undecided, groups))
       HostDevice::launch(program, groups, arguments);
   }
 
@@ -315,7 +316,7 @@ class FaultyDevice : public runtime::HostDevice {
     changed.native = [this, run = kernel.native](std::span<const runtime::HostArgument> arguments,
                                                  std::uint32_t group) {
       run(arguments, group);
-      if (arguments.size() > argument::summaries)
+      if (arguments.size() > argument::undecided)
         tampers(arguments[argument::summaries].as<Summary>()[group]);
     };
     return HostDevice::compile(changed, source);
@@ -347,16 +348,13 @@ TEST_F(FaultySweep, TheGuardNamesTheCauseWhateverOtherQueuesMeet) {
     EXPECT_THAT([&] { idle.run(); }, ThrowsMessage<DeviceError>(HasSubstr("the subject's kernel wrote")));
 }
 
-TEST_F(FaultySweep, RightAnswersLeftFromAnEarlierRunDoNotPass) {
+TEST_F(FaultySweep, ALaunchThatIsLostAfterTheGuardsIsAnError) {
   const SweepOptions one_batch{.batch_length = 1U << 24U};
   Sweep whole(device, float_subject("exp", good_exp), book_rule("opencl", "exp"), all_between(1, 2),
               one_batch);
   ASSERT_EQ(whole.run()[0].verdict, Verdict::pass);
   device->skips = [](bool is_judge, std::uint32_t groups) { return !is_judge && groups > 64; };
-  const Measurement found = whole.run()[0];
-  EXPECT_EQ(found.verdict, Verdict::fail);
-  EXPECT_GT(found.findings.failures, found.findings.inputs * 99 / 100);
-  EXPECT_THAT(found.notes, testing::Contains(HasSubstr("unwritten")));
+  EXPECT_THAT([&] { whole.run(); }, ThrowsMessage<DeviceError>(HasSubstr("did not run to their end")));
 }
 
 TEST_F(FaultySweep, AJudgeThatWritesNothingIsAnError) {
@@ -517,6 +515,7 @@ TEST_P(DeviceSweep, IntegersWhoseBitsAreThoseOfNansAreNotAlike) {
 
 TEST_P(DeviceSweep, AKernelThatDoesNotBuildIsAnErrorWithTheLog) {
   Subject broken = spoiled_sqrt();
+  broken.builtin.own = std::make_shared<OwnCode>();
   broken.builtin.use =
       device->info().language == Language::ptx ? "no_such_thing.f32 {r}, {x};" : "no_such_thing({x})";
   EXPECT_THAT([&] { sweep(broken, book_rule("cr", "sqrt"), samples(1000), {}, device); },

@@ -1,6 +1,7 @@
 #include "api/lowering.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
@@ -130,11 +131,10 @@ class Lowering {
 }  // namespace
 
 std::shared_ptr<runtime::Task> lower(const Recording& recording,
-                                     const std::shared_ptr<runtime::Device>& device) {
+                                     const std::shared_ptr<runtime::Device>& device, unsigned most_threads) {
   const runtime::DeviceInfo& info = device->info();
   require_types(recording, info);
-  const unsigned group_size =
-      info.language == Language::c ? interpreted_lanes : std::bit_floor(std::min(256U, info.max_group_size));
+  const unsigned group_size = info.language == Language::c ? interpreted_lanes : most_threads;
   auto task = std::make_shared<runtime::Task>();
   task->kernel = std::make_shared<runtime::Kernel>(Lowering(recording, device, group_size).kernel());
   for (const Handle& storage : recording.buffers) task->arguments.emplace_back(storage->buffer);

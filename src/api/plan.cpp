@@ -8,6 +8,7 @@
 #include "backends/registry.hpp"
 #include "core/float_environment.hpp"
 #include "ir/dialect.hpp"
+#include "runtime/group_limit.hpp"
 
 namespace ulpscope {
 namespace {
@@ -65,7 +66,8 @@ runtime::TaskGraph lower_graph(const Graph& graph, const std::shared_ptr<runtime
     lowered.buffers.push_back(
         {storage->buffer, mode_in(graph.sent, storage), mode_in(graph.fetched, storage)});
   }
-  for (const auto& task : graph.tasks) lowered.tasks.push_back(detail::lower(*task, device));
+  for (const auto& task : graph.tasks)
+    lowered.tasks.push_back(detail::lower(*task, device, runtime::largest_group_on(*device)));
   return lowered;
 }
 
@@ -135,7 +137,14 @@ Plan& Plan::bind(const std::string& device) {
 Plan& Plan::execute() {
   std::set<Handle> filled = filled_after(*state_->graph, state_->filled);
   const DefaultFloatEnvironment environment;
-  state_->plan->execute();
+  runtime::with_fitting_groups(*state_->device, [&](unsigned most_threads) {
+    // An execution compiles all its kernels before it does anything else.
+    if (most_threads < runtime::largest_group_on(*state_->device)) {
+      for (std::size_t index = 0; index < state_->tasks.size(); ++index)
+        *state_->tasks[index] = *detail::lower(*state_->graph->tasks[index], state_->device, most_threads);
+    }
+    state_->plan->execute();
+  });
   state_->filled = std::move(filled);
   ++state_->executions;
   return *this;

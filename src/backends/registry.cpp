@@ -1,6 +1,7 @@
 #include "backends/registry.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -13,6 +14,12 @@
 
 namespace ulpscope::backends {
 
+std::string reasons_of(std::span<const RefusedDevice> refused) {
+  Names reasons;
+  for (const RefusedDevice& device : refused) reasons.push_back(device.reason);
+  return fmt::format("{}", fmt::join(reasons, "; "));
+}
+
 std::span<const Backend> all_backends() {
   static constexpr std::array backends{
       Backend{"host", Language::c, "opencl", find_host_devices},
@@ -21,7 +28,7 @@ std::span<const Backend> all_backends() {
       Backend{"hip", Language::hip, "hip", find_hip_devices},
       Backend{"opencl", Language::opencl, "opencl", find_opencl_devices},
       Backend{"sycl", Language::sycl, "sycl", find_sycl_devices},
-      Backend{"vulkan", Language::glsl, "vulkan", find_vulkan_devices},
+      Backend{"vulkan", Language::glsl, "vulkan", find_vulkan_devices, refused_vulkan_devices},
   };
   return backends;
 }
@@ -39,7 +46,15 @@ const Backend& backend_of(std::string_view selector) {
 std::shared_ptr<runtime::Device> open_device(std::string_view selector) {
   const Backend& backend = backend_of(selector);
   const Devices devices = backend.find_devices();
-  if (selector == backend.name) return devices.front();
+  std::vector refused = backend.refused_devices();
+  if (selector == backend.name) {
+    // Whoever has a GPU means that, and a pass on the processor would be taken for the GPU's.
+    std::erase_if(refused, [](const RefusedDevice& device) { return !device.is_gpu; });
+    const runtime::DeviceInfo& first = devices.front()->info();
+    if (first.is_gpu || refused.empty()) return devices.front();
+    throw Unsupported(fmt::format("{}. To measure {} on the processor instead, give --device {}",
+                                  reasons_of(refused), first.name, first.id()));
+  }
 
   const std::string wanted = lower_case(selector.substr(backend.name.size() + 1));
   const bool is_number = wanted.size() <= 2 && wanted.find_first_not_of("0123456789") == std::string::npos;
@@ -51,6 +66,10 @@ std::shared_ptr<runtime::Device> open_device(std::string_view selector) {
                     : lower_case(info.*field).find(wanted) != std::string::npos)
         return device;
     }
+  }
+  for (const RefusedDevice& device : refused) {
+    if (!is_number && lower_case(device.name).find(wanted) != std::string::npos)
+      throw Unsupported(device.reason);
   }
   Names known;
   for (const auto& device : devices)

@@ -11,12 +11,22 @@ namespace ulpscope::backends {
 
 using Devices = std::vector<std::shared_ptr<runtime::Device>>;
 
+/// One that a driver lists, but that cannot run our kernels.
+struct RefusedDevice {
+  std::string name;
+  std::string reason;  ///< A sentence that names it.
+  bool is_gpu = false;
+};
+
+std::string reasons_of(std::span<const RefusedDevice> refused);
+
 struct Backend {
   std::string_view name;
   Language language = Language::c;
   std::string_view rule_book;
   /// At least one device, GPUs first. Otherwise it throws Unsupported with what is missing.
   Devices (*find_devices)() = nullptr;
+  std::vector<RefusedDevice> (*refused_devices)() = [] { return std::vector<RefusedDevice>(); };
 };
 
 std::span<const Backend> all_backends();
@@ -25,7 +35,7 @@ std::span<const Backend> all_backends();
 const Backend& backend_of(std::string_view selector);
 
 /// `opencl`, `opencl:1` or `opencl:part-of-name`. Throws InputError for a name or number that matches
-/// nothing, and Unsupported if the back end has no device at all.
+/// nothing, and Unsupported if the back end has no device at all, or the one that is meant was refused.
 std::shared_ptr<runtime::Device> open_device(std::string_view selector);
 
 /// A GPU if there is one, else the host.

@@ -1,6 +1,7 @@
 #include "check/check_run.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -257,7 +258,7 @@ void CheckRun::start_sweep(const Job& job, Prepared& prepared) const {
   for (report::Row& row : prepared.rows) {
     row.flags = subject.builtin.flags;
     if (!options_.link_only) continue;
-    device.program(measure::listed_kernel(subject, row.width, measure::group_size_on(device)));
+    measure::compile_listed_kernel(device, subject, row.width);
     row.verdict = Verdict::unbounded;
   }
   if (options_.link_only) return;

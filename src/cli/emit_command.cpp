@@ -1,6 +1,7 @@
 #include "cli/emit_command.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "backends/vulkan/spirv.hpp"
 #include "report/output_file.hpp"

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -26,6 +27,8 @@ std::string device_lines(const backends::Backend& backend) {
     std::string lines;
     for (const auto& device : backend.find_devices())
       lines += joined(device_cells(device->info()), "\t") + '\0';
+    for (const backends::RefusedDevice& device : backend.refused_devices())
+      lines += fmt::format("{}\trefused: {}{}", backend.name, device.reason, '\0');
     return lines;
   } catch (const std::runtime_error& absence) {
     return fmt::format("{}\tabsent: {}", backend.name, absence.what());

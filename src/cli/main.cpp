@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <poll.h>
 #include <unistd.h>
@@ -240,7 +241,7 @@ void add_check_options(CLI::App& command, Arguments& arguments) {
       "Replay a search of this many steps")
       ->excludes(search);
   add_text(command, "--judge", "J", options.sweep.judge, "Where results are judged. It does not change them")
-      ->check(CLI::IsMember({"auto", "device", "host", "avx512", "avx2", "portable"}));
+      ->check(CLI::IsMember({"auto", "device", "host", "avx512", "avx2", "neon", "portable"}));
   add_run_options(command, arguments.run);
   command.add_flag("--print-kernel", arguments.print_kernel, "Show the generated source");
   command.add_flag("--profile", options.profile, "Show bytes and time for each stage");

@@ -12,6 +12,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 #include <sstream>
 #include <system_error>
 
@@ -114,9 +115,14 @@ Ending Ending::from_wait_status(int wait_status) {
 std::string Ending::text() const {
   if (timed_out) return "ran out of time";
   if (signal == 0) return fmt::format("exited with status {}", status);
-  const char* name = sigabbrev_np(signal);
-  return name == nullptr ? fmt::format("was killed by signal {}", signal)
-                         : fmt::format("was killed by SIG{} ({})", name, sigdescr_np(signal));
+  // glibc has these names only from 2.32.
+  static const std::map<int, std::string_view> names{
+      {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},   {SIGHUP, "SIGHUP"},
+      {SIGILL, "SIGILL"},   {SIGINT, "SIGINT"},   {SIGKILL, "SIGKILL"}, {SIGPIPE, "SIGPIPE"},
+      {SIGSEGV, "SIGSEGV"}, {SIGTERM, "SIGTERM"}, {SIGTRAP, "SIGTRAP"}};
+  const std::string name =
+      names.contains(signal) ? std::string(names.at(signal)) : fmt::format("signal {}", signal);
+  return fmt::format("was killed by {} ({})", name, strsignal(signal));
 }
 
 ProgramRun run_program(const Names& words, double seconds, const Names& environment) {

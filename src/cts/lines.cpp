@@ -1,6 +1,7 @@
 #include "cts/lines.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "emit/portable.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limits>

@@ -1,6 +1,7 @@
 #include "ir/dialect.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/names.hpp"
 

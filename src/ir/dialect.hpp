@@ -23,7 +23,7 @@ struct FloatSpelling {
 
 struct IntegerSpelling {
   std::string_view type;
-  std::string_view literal;  ///< A pattern of the digits.
+  std::string_view literal;  ///< A pattern of the digits, and then of those of the low and the high word.
   std::string_view preamble;
 };
 
@@ -77,6 +77,11 @@ struct Dialect {
   std::string_view before_functions;
   std::string_view after_functions;
   std::vector<Helper> helpers;
+
+  /// Where u64 is not the language's own: what defines it, and patterns that convert from and to u32.
+  std::string integer_functions;
+  std::string_view to_u64;
+  std::string_view from_u64;
 };
 
 /// For Dialect::wrap_kernel where buffers are pointers: the parameters, without the shared arrays.

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <set>
@@ -149,12 +150,19 @@ class CEmitter {
   }
 
   std::string literal(int width, std::uint64_t bits) {
-    return spell(integer_spelling(width).literal, fmt::format("{:#x}", bits));
+    const auto hex = [](std::uint64_t word) { return fmt::format("{:#x}", word); };
+    return spell(integer_spelling(width).literal, hex(bits), hex(bits & UINT32_MAX), hex(bits >> 32));
+  }
+
+  std::string converted(Type to, Type from, const std::string& value) {
+    if (dialect_->to_u64.empty()) return cast(to, value);
+    if (to == Type::u64) return spell(dialect_->to_u64, cast(Type::u32, value));
+    return cast(to, from == Type::u64 ? spell(dialect_->from_u64, value) : value);
   }
 
   /// Where u64 is an extension, f64 must not depend on it.
   [[nodiscard]] bool goes_by_words(Type type) const {
-    return type == Type::f64 && !dialect_->integers[2].preamble.empty();
+    return type == Type::f64 && (!dialect_->integers[2].preamble.empty() || !dialect_->to_u64.empty());
   }
 
   std::string from_bits(Type type, const std::string& bits) {
@@ -236,7 +244,8 @@ class CEmitter {
       case Op::group_index: return std::string(dialect_->group_index);
       case Op::local_index: return std::string(dialect_->local_index);
       case Op::lookup: return lookup(kernel_->tables.at(instruction.immediate), argument(0));
-      case Op::convert: return cast(instruction.type, argument(0));
+      case Op::convert:
+        return converted(instruction.type, kernel_->body[instruction.operands[0]].type, argument(0));
       case Op::bitcast:
         return is_float(instruction.type)
                    ? spell(float_spelling(instruction.type).from_bits, argument(0))
@@ -291,8 +300,8 @@ class CEmitter {
 std::string emit_source(const Kernel& kernel, const Dialect& dialect) {
   CEmitter emitter(dialect, "");
   const std::string text = emitter.kernel(kernel);
-  return std::string(dialect.first_lines) + emitter.preamble() + emitter.support(text) + kernel.definitions +
-         text;
+  return std::string(dialect.first_lines) + emitter.preamble() + dialect.integer_functions +
+         emitter.support(text) + kernel.definitions + text;
 }
 
 std::string emit_functions(std::span<const Kernel> functions, const Dialect& dialect, std::string_view prefix,

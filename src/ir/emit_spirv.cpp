@@ -1,6 +1,7 @@
 #include "ir/emit_spirv.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <cmath>

@@ -54,9 +54,14 @@ static_assert(HWY_NATIVE_FMA, "the judge's error bounds need a fused multiply-ad
 HWY_INLINE F64 fma(F64 a, F64 b, F64 c) { return hn::MulAdd(a.lanes, b.lanes, c.lanes); }
 HWY_INLINE F64 abs(F64 a) { return hn::Abs(a.lanes); }
 HWY_INLINE F64 sqrt(F64 a) { return hn::Sqrt(a.lanes); }
-// On x86 these treat NaN as native.hpp does.
+// These must treat NaN and zeros of either sign as native.hpp does, which only x86's instructions do.
+#if HWY_ARCH_X86
 HWY_INLINE F64 min(F64 a, F64 b) { return hn::Min(a.lanes, b.lanes); }
 HWY_INLINE F64 max(F64 a, F64 b) { return hn::Max(a.lanes, b.lanes); }
+#else
+HWY_INLINE F64 min(F64 a, F64 b) { return hn::IfThenElse(a.lanes < b.lanes, a.lanes, b.lanes); }
+HWY_INLINE F64 max(F64 a, F64 b) { return hn::IfThenElse(b.lanes < a.lanes, a.lanes, b.lanes); }
+#endif
 
 HWY_INLINE U64 operator+(U64 a, U64 b) { return a.lanes + b.lanes; }
 HWY_INLINE U64 operator-(U64 a, U64 b) { return a.lanes - b.lanes; }

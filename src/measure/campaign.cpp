@@ -124,7 +124,14 @@ bool Campaign::shorten_batches() {
   return true;
 }
 
-std::unique_ptr<Crew> Campaign::build_crew(const Outputs& outputs, const Tiling& tiling) const {
+bool Campaign::shorten_loops() {
+  crew_.reset();
+  if (kernels_.subject_turns == 1 || subject_.native) return false;
+  kernels_.subject_turns = std::max(kernels_.subject_turns / 32, 1U);
+  return true;
+}
+
+std::unique_ptr<Crew> Campaign::build_crew(const Outputs& outputs, const Tiling& tiling) {
   const bool searches = demand_.searches() && !outputs.front()->setup.integer_result;
   const std::uint64_t most = longest_batch();
   const Count padding = 64 * (tiling.stretches().size() + (tiling.inputs() / options_.tile_length));
@@ -137,7 +144,8 @@ std::unique_ptr<Crew> Campaign::build_crew(const Outputs& outputs, const Tiling&
     return std::make_unique<Rig>(kernels_, outputs, length, queue, profile_);
   };
   const auto rigs = static_cast<unsigned>(std::min<Count>(useful_queues(), (needed + length - 1) / length));
-  return std::make_unique<Crew>(outputs, std::max(rigs, 1U), make_rig, profile_);
+  return std::make_unique<Crew>(outputs, std::max(rigs, 1U), make_rig,
+                                kernels_.subject_device->info().is_gpu ? &launch_limit_ : nullptr, profile_);
 }
 
 void Campaign::run_guarded(const Outputs& outputs, const TileLists& lists, Crew& crew,
@@ -211,6 +219,31 @@ void Campaign::try_judges(AllFindings& findings) {
   crew_->run({}, {.trial = trial}, findings);
 }
 
+/// A kernel may run to its end and still skip a store. The salt makes such a result nonsense, so it is among
+/// the worst. Those are run again, over known fillings.
+void Campaign::check_worst_were_written(AllFindings& findings) {
+  constexpr double nonsense_ulp = 64;
+  std::vector<std::tuple<std::size_t, std::size_t, const Sample*>> suspects;
+  for (std::size_t output = 0; output < findings.size(); ++output) {
+    for (std::size_t width = 0; width < findings[output].size(); ++width) {
+      const Findings& found = findings[output][width];
+      if (found.failures > 0) suspects.emplace_back(output, width, &found.failure.sample);
+      if (found.ulp.score > nonsense_ulp) suspects.emplace_back(output, width, &found.ulp.sample);
+    }
+  }
+  if (suspects.empty() || subject_.native) return;
+  const auto trial = [&](Rig& rig) {
+    for (const auto& [output, width, sample] : suspects) {
+      Tile tile{.inputs = {.serial = sample->serial, .count = 1}};
+      for (std::size_t axis = 0; axis < sample->inputs.size(); ++axis)
+        tile.inputs.axes.at(axis) = consecutive(sample->inputs[axis]);
+      rig.load(tiles_of_one(output, {&tile, 1}));
+      rig.probe_subject(width);
+    }
+  };
+  crew_->run({}, {.trial = trial}, findings);
+}
+
 /// Finite results for overflowing values are counted already. Ranking them takes cells that reach further.
 void Campaign::rank_overflows(std::size_t output, std::span<const Tile> tiles, AllFindings& findings,
                               const Progress& progress) {
@@ -279,6 +312,7 @@ Leg Campaign::run(const Stint& stint, const Progress& progress) {
     progress(pursuit.fraction());
     if (stopwatch.seconds() >= stint.seconds) break;
   }
+  check_worst_were_written(leg.findings);
   leg.search_steps = pursuit.steps();
   if (pursuit.goes_on()) leg.search = pursuit.bookmark();
   for (const auto& [output, tiles] : unranked) rank_overflows(output, tiles, leg.findings, swept);

@@ -56,6 +56,8 @@ class Campaign {
   void judge_on_host();
   /// Has later runs hold fewer results at once. False if they are as few as can be.
   bool shorten_batches();
+  /// Has each work-item of the subject take fewer inputs. False if they are as few as can be.
+  bool shorten_loops();
 
   [[nodiscard]] const Kernels& kernels() const { return kernels_; }
   [[nodiscard]] Count inputs() const { return tilings_.front().inputs(); }
@@ -72,12 +74,13 @@ class Campaign {
   /// How many queues it takes to keep the device busy.
   [[nodiscard]] unsigned useful_queues() const;
   [[nodiscard]] std::uint64_t longest_batch() const;
-  [[nodiscard]] std::unique_ptr<Crew> build_crew(const Outputs& outputs, const Tiling& tiling) const;
+  [[nodiscard]] std::unique_ptr<Crew> build_crew(const Outputs& outputs, const Tiling& tiling);
   TileLists hold_tiles(Count first, Count end);
   void run_guarded(const Outputs& outputs, const TileLists& lists, Crew& crew, const Observer& observer,
                    AllFindings& findings, const Pace& pace);
   void sweep(const Stint& stint, const Observer& observer, const Progress& progress, Leg& leg);
   void try_judges(AllFindings& findings);
+  void check_worst_were_written(AllFindings& findings);
   void rank_overflows(std::size_t output, std::span<const Tile> tiles, AllFindings& findings,
                       const Progress& progress);
 
@@ -89,6 +92,7 @@ class Campaign {
   std::vector<Output> outputs_;   ///< The tiles of their layouts are the ones in hand.
   std::pair<Count, Count> held_;  ///< What those were cut for.
   std::vector<Tiling> tilings_;
+  LaunchLimit launch_limit_;
   std::unique_ptr<Crew> crew_;
 };
 

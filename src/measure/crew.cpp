@@ -67,11 +67,11 @@ class Crew::Shift {
   }
 
   /// Loads the next batch, and gives its number.
-  std::optional<std::size_t> take(const std::function<Rig&()>& rig) {
+  std::optional<std::size_t> take(const std::function<Rig&()>& rig, const LaunchLimit* limit) {
     const std::scoped_lock lock(taking_);
     if (!latest_.empty() && hooks_->pace && !hooks_->pace(std::exchange(latest_, {}))) waiting_ = {};
     if (waiting_.empty()) return std::nullopt;
-    latest_ = waiting_.first(rig().load(lists_));
+    latest_ = waiting_.first(rig().load(lists_, limit != nullptr ? limit->inputs() : UINT64_MAX));
     waiting_ = waiting_.subspan(latest_.size());
     for (std::span<const Tile>& tiles : lists_) tiles = tiles.subspan(std::min(latest_.size(), tiles.size()));
     return taken_++;
@@ -116,10 +116,11 @@ class Crew::Shift {
   AllFindings* findings_;
 };
 
-Crew::Crew(std::vector<const Output*> outputs, unsigned size, RigMaker make_rig,
+Crew::Crew(std::vector<const Output*> outputs, unsigned size, RigMaker make_rig, LaunchLimit* limit,
            std::shared_ptr<runtime::Profile> profile)
     : outputs_(std::move(outputs)),
       make_rig_(std::move(make_rig)),
+      limit_(limit),
       profile_(std::move(profile)),
       rigs_(size) {}
 
@@ -167,6 +168,7 @@ Crew::Batch Crew::run_batch(Rig& rig, const Observer& observer, std::size_t widt
       if (differing > 0) rig.judge(output, receive);
     }
   }
+  if (limit_ != nullptr) limit_->record(rig.loaded_inputs(), rig.longest_launch());
   return batch;
 }
 
@@ -182,7 +184,7 @@ void Crew::run(const TileLists& lists, const Hooks& hooks, AllFindings& findings
       if (thread == 0 && hooks.trial) hooks.trial(rig_at(0));
       while (true) {
         if (!held) held = rack.borrow();
-        const std::optional number = shift.take([&]() -> Rig& { return rig_at(*held); });
+        const std::optional number = shift.take([&]() -> Rig& { return rig_at(*held); }, limit_);
         if (!number) break;
         Batch batch = run_batch(rig_at(*held), hooks.observer, findings.front().size());
         rack.put_back(held);
@@ -200,6 +202,9 @@ void Crew::run(const TileLists& lists, const Hooks& hooks, AllFindings& findings
   });
   for (const std::exception_ptr& failure : failures) {
     if (failure) std::rethrow_exception(failure);
+  }
+  for (const std::unique_ptr<Rig>& rig : rigs_) {
+    if (rig) rig->check_finished();
   }
 }
 

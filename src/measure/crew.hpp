@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "measure/findings.hpp"
+#include "measure/launch_limit.hpp"
 #include "measure/rig.hpp"
 
 namespace ulpscope::measure {
@@ -39,8 +40,9 @@ class Crew {
     std::function<void()> review;
   };
 
-  /// A rig is made when there is first work for it. The outputs must outlive the crew.
-  Crew(std::vector<const Output*> outputs, unsigned size, RigMaker make_rig,
+  /// A rig is made when there is first work for it. The outputs must outlive the crew, and so must the
+  /// limit, which only a GPU has.
+  Crew(std::vector<const Output*> outputs, unsigned size, RigMaker make_rig, LaunchLimit* limit,
        std::shared_ptr<runtime::Profile> profile);
 
   /// Adds to the findings. Throws DeviceError.
@@ -59,6 +61,7 @@ class Crew {
 
   std::vector<const Output*> outputs_;
   RigMaker make_rig_;
+  LaunchLimit* limit_;
   std::shared_ptr<runtime::Profile> profile_;
   std::vector<std::unique_ptr<Rig>> rigs_;
 };

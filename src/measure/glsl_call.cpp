@@ -1,6 +1,7 @@
 #include "measure/glsl_call.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/builtins/glsl.hpp"
 #include "ir/dialects/glsl.hpp"

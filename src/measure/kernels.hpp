@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <memory>
 #include <span>
 #include <string>
@@ -12,6 +13,10 @@ namespace ulpscope::measure {
 
 using KernelPointer = std::shared_ptr<const runtime::Kernel>;
 
+/// No work-item takes more inputs than this. llvmpipe ends its loops after 65,535 turns in all, and those of
+/// the subject count too.
+inline constexpr std::uint32_t most_turns = 8192;
+
 /// What judges one output.
 struct JudgeKernels {
   KernelPointer screen;  ///< Only on a device, where has_screen_kernel().
@@ -23,6 +28,8 @@ struct JudgeKernels {
 struct Kernels {
   std::shared_ptr<runtime::Device> subject_device;
   std::vector<KernelPointer> subjects;  ///< One for each width.
+  unsigned most_threads = UINT_MAX;     ///< In a group of any of them.
+  std::uint32_t subject_turns = most_turns;
   std::shared_ptr<runtime::Device> judge_device;
   std::vector<JudgeKernels> judges;  ///< One for each output.
   std::string judge_name;            ///< "device", or the host's instruction set.

@@ -5,6 +5,7 @@
 #include "measure/judge/lane_math.hpp"
 #include "measure/native_call.hpp"
 #include "measure/subject_text.hpp"
+#include "runtime/group_limit.hpp"
 
 namespace ulpscope::measure {
 namespace {
@@ -43,7 +44,7 @@ runtime::Kernel listed_kernel(const Subject& subject, unsigned width, unsigned g
   const std::vector<U64> given = chosen_output(trace_call(builder, builtin, width, arguments), output);
   for (std::uint32_t lane = 0; lane < lanes; ++lane) results.store((call * lanes) + lane, given[lane]);
 
-  runtime::Kernel kernel{std::move(builder).finish(), builtin.flags, {}};
+  runtime::Kernel kernel = kernel_calling(builtin, std::move(builder).finish());
   if (!subject.native) return kernel;
   kernel.native = [subject, arity, slots = slots_in_group(subject, width, group_size)](
                       std::span<const runtime::HostArgument> host, std::uint32_t group) {
@@ -58,15 +59,24 @@ runtime::Kernel listed_kernel(const Subject& subject, unsigned width, unsigned g
   return kernel;
 }
 
+KernelPointer compile_listed_kernel(runtime::Device& device, const Subject& subject, unsigned width) {
+  return runtime::with_fitting_groups(device, [&](unsigned most_threads) {
+    auto kernel = std::make_shared<const runtime::Kernel>(
+        listed_kernel(subject, width, group_size_on(device, most_threads)));
+    device.program(*kernel);
+    return kernel;
+  });
+}
+
 ListedSubject::ListedSubject(const std::shared_ptr<runtime::Device>& device, const Subject& subject,
                              unsigned width, std::size_t output, std::size_t most_slots)
     : arity_(arity_at(subject, width)),
-      group_slots_(slots_in_group(subject, width, group_size_on(*device))),
+      kernel_(compile_listed_kernel(*device, subject, width)),
+      group_slots_(slots_in_group(subject, width, kernel_->code.group_size)),
       list_(std::make_shared<runtime::Buffer>("list", (most_slots + group_slots_) * arity_ * sizeof(Bits))),
       results_(std::make_shared<runtime::Buffer>("results", (most_slots + group_slots_) * sizeof(Bits))),
-      task_(std::make_shared<runtime::Task>(runtime::Task{
-          std::make_shared<runtime::Kernel>(listed_kernel(subject, width, group_size_on(*device))),
-          {list_, results_, std::uint64_t{output}}})),
+      task_(
+          std::make_shared<runtime::Task>(runtime::Task{kernel_, {list_, results_, std::uint64_t{output}}})),
       plan_({{{list_, runtime::Transfer::every_execution},
               {results_, runtime::Transfer::every_execution, runtime::Transfer::every_execution}},
              {task_}},

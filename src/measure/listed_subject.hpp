@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "measure/kernels.hpp"
 #include "measure/subject.hpp"
 #include "runtime/task_graph.hpp"
 
@@ -21,6 +22,7 @@ class ListedSubject {
 
  private:
   std::size_t arity_;
+  KernelPointer kernel_;
   std::size_t group_slots_;
   std::shared_ptr<runtime::Buffer> list_;
   std::shared_ptr<runtime::Buffer> results_;
@@ -30,6 +32,9 @@ class ListedSubject {
 
 /// Takes its inputs from a list.
 runtime::Kernel listed_kernel(const Subject& subject, unsigned width, unsigned group_size);
+
+/// That kernel, in groups as large as it allows on this device. Throws Unsupported or DeviceError.
+KernelPointer compile_listed_kernel(runtime::Device& device, const Subject& subject, unsigned width);
 
 /// One output of the subject for each call, each of which has all the lanes of a vector to itself. The lane
 /// that is reported turns with the call's place in the list. Throws DeviceError if the kernel leaves any

@@ -1,6 +1,7 @@
 #include "measure/literals.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <random>
@@ -135,7 +136,7 @@ runtime::Kernel literal_kernel(const Subject& subject, unsigned width, std::span
       results.store(static_cast<std::uint32_t>(first + lane), given[lane]);
   }
   results.store(static_cast<std::uint32_t>(calls.size()), builder.own(U64(end_mark)));
-  return {std::move(builder).finish(), subject.builtin.flags, {}};
+  return kernel_calling(subject.builtin, std::move(builder).finish());
 }
 
 std::array<std::vector<Bits>, 2> run_literals_on(const std::shared_ptr<runtime::Device>& device,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/stopwatch.hpp"
 #include "measure/judge/traced_records.hpp"
 
 namespace ulpscope::measure {
@@ -19,11 +20,14 @@ Rig::Rig(const Kernels& kernels, std::span<const Output* const> outputs, std::ui
          unsigned queue, const std::shared_ptr<runtime::Profile>& profile)
     : stored_bytes_(outputs.front()->setup.stored_bytes),
       batch_length_(batch_length),
-      loaded_(outputs.size()) {
+      loaded_(outputs.size()),
+      group_inputs_(kernels.subject_device->info().language == Language::c
+                        ? undecided_capacity
+                        : std::uint64_t{kernels.subject_turns} * kernels.subjects.front()->code.group_size) {
   const std::size_t bytes = batch_length * outputs.size() * stored_bytes_;
   results_ = {{{std::make_shared<runtime::Buffer>("results", bytes)},
                {std::make_shared<runtime::Buffer>("further results", bytes)}}};
-  runtime::TaskGraph running;
+  runtime::TaskGraph running{{{finished_, runtime::Transfer::first_execution}}};
   for (const Output* output : outputs) {
     alternating_bits_ |= (output->setup.integer_result ? i32 : output->setup.format).sign_bit() >> 1U;
     stations_.emplace_back(kernels.judges[stations_.size()], output->layout, results_);
@@ -39,7 +43,7 @@ Rig::Rig(const Kernels& kernels, std::span<const Output* const> outputs, std::ui
     subjects_.push_back(std::make_shared<runtime::Task>(
         runtime::Task{subject,
                       {stations_.front().tiles(), results_.at(subjects_.empty() ? 0 : 1).buffer,
-                       outputs.front()->layout.selection.seed(), later, later}}));
+                       outputs.front()->layout.selection.seed(), later, later, later, finished_}}));
   }
   running.tasks = subjects_;
 
@@ -52,14 +56,17 @@ Rig::Rig(const Kernels& kernels, std::span<const Output* const> outputs, std::ui
   if (is_apart) judge_plan_ = std::make_unique<runtime::Plan>(judging, kernels.judge_device, profile);
 }
 
-std::size_t Rig::load(const TileLists& lists) {
+std::size_t Rig::load(const TileLists& lists, std::uint64_t most_inputs) {
   const auto leading = std::ranges::max_element(lists, {}, &std::span<const Tile>::size);
   const auto leader = static_cast<std::size_t>(leading - lists.begin());
   for (std::vector<Tile>& tiles : loaded_) tiles.clear();
   std::uint64_t length = 0;
+  std::uint64_t groups_per_tile = 1;
   for (std::size_t index = 0; index < std::min(leading->size(), Station::most_tiles); ++index) {
     const std::uint64_t room = room_for((*leading)[index].inputs.count);
-    if (length + room > batch_length_) break;
+    if (length + room > batch_length_ || (length > 0 && length + room > most_inputs)) break;
+    groups_per_tile =
+        std::max(groups_per_tile, ((*leading)[index].inputs.count + group_inputs_ - 1) / group_inputs_);
     for (std::size_t output = 0; output < lists.size(); ++output) {
       if (lists[output].empty()) continue;
       loaded_[output].emplace_back(lists[output][index]).offset = (length * loaded_.size()) + (output * room);
@@ -71,7 +78,11 @@ std::size_t Rig::load(const TileLists& lists) {
   for (const auto& subject : subjects_) {
     subject->arguments[argument::tiles] = stations_[leader].tiles();
     subject->arguments[argument::output] = std::uint64_t{leader};
+    subject->arguments[argument::groups_per_tile] = groups_per_tile;
   }
+  subject_groups_ = static_cast<std::uint32_t>(loaded_[leader].size() * groups_per_tile);
+  loaded_inputs_ = length;
+  longest_launch_ = 0;
   return loaded_[leader].size();
 }
 
@@ -83,18 +94,39 @@ void Rig::turn_to(std::size_t width) {
 }
 
 void Rig::execute(const runtime::Task* subject, bool has_orders) {
-  const std::size_t tiles = std::ranges::max_element(loaded_, {}, &std::vector<Tile>::size)->size();
-  for (const auto& task : subjects_)
-    task->groups = task.get() == subject ? static_cast<std::uint32_t>(tiles) : 0;
+  for (const auto& task : subjects_) task->groups = task.get() == subject ? subject_groups_ : 0;
+  const Stopwatch stopwatch;
   if (subject != nullptr || !judge_plan_) subject_plan_->execute();
+  longest_launch_ = std::max(longest_launch_, stopwatch.seconds());
+  if (subject != nullptr) {
+    launched_ += subject_groups_ * subject->kernel->code.group_size;
+    is_checked_ = false;
+  }
+  // Each copy is a wait for the driver, so a device that judges itself is asked only when there is cause.
+  if (!has_orders || judge_plan_) check_finished();
   if (!has_orders || !judge_plan_) return;
   // The host's judge reads the results where they land.
   if (subject != nullptr) subject_plan_->fetch(*latest_->buffer);
   judge_plan_->execute();
 }
 
+void Rig::check_finished() {
+  if (std::exchange(is_checked_, true)) return;
+  subject_plan_->fetch(*finished_);
+  const std::uint32_t finished = finished_->view<std::uint32_t>()[0];
+  const std::uint32_t missing = std::exchange(launched_, finished) - finished;
+  if (missing == 0) return;
+  throw UnfinishedKernel(fmt::format(
+      "the subject's kernel wrote nothing for some inputs: {} of its work-items did not run to their end. "
+      "A driver may cut long loops short, as llvmpipe does after 65,535 turns",
+      missing));
+}
+
 void Rig::collect(std::size_t output, std::span<const Tile> tiles, const Receiver& receive) {
-  if (const std::optional judgement = stations_[output].judgement(tiles, judge_plan())) {
+  const std::optional judgement = stations_[output].judgement(tiles, judge_plan());
+  // What a launch leaves unwritten could keep MPFR busy for hours.
+  if (!judgement || judgement->undecided.size() > tiles.size()) check_finished();
+  if (judgement) {
     receive(output, tiles, *judgement);
     return;
   }

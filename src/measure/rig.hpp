@@ -15,6 +15,12 @@ using TileLists = std::vector<std::span<const Tile>>;
 
 TileLists tiles_of_one(std::size_t output, std::span<const Tile> tiles);
 
+/// Some work-items of the subject did not run to their end. Shorter loops may help.
+class UnfinishedKernel : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
 /// The task graphs that run a batch of tiles through the subject, once, and through each output's judge. The
 /// first width's results stay in one buffer while each further width's pass through another.
 class Rig {
@@ -26,8 +32,12 @@ class Rig {
   Rig(const Kernels& kernels, std::span<const Output* const> outputs, std::uint64_t batch_length,
       unsigned queue, const std::shared_ptr<runtime::Profile>& profile);
 
-  /// Takes as many of the tiles as fit in one batch, and says how many of each list.
-  std::size_t load(const TileLists& lists);
+  /// Takes as many of the tiles as fit in one batch, and says how many of each list. It takes the first even
+  /// if that has more than `most_inputs`.
+  std::size_t load(const TileLists& lists, std::uint64_t most_inputs = UINT64_MAX);
+  [[nodiscard]] std::uint64_t loaded_inputs() const { return loaded_inputs_; }
+  /// The longest that the subject's device has worked at a stretch on the loaded tiles.
+  [[nodiscard]] double longest_launch() const { return longest_launch_; }
   [[nodiscard]] std::span<const Tile> loaded(std::size_t output) const { return loaded_[output]; }
 
   /// Runs the first width and the judges. A judgement comes in parts if its undecided inputs overflow their
@@ -37,6 +47,10 @@ class Rig {
   std::vector<std::uint64_t> run_beside(std::size_t width);
   /// Judges one output's latest results as they stand.
   void judge(std::size_t output, const Receiver& receive);
+
+  /// Throws UnfinishedKernel unless every launch of the subject so far ran to its end. No result of a batch
+  /// counts before this.
+  void check_finished();
 
   /// Runs the subject alone, and gives the results of the loaded tiles, one after the other. Throws
   /// DeviceError if it leaves any unwritten.
@@ -62,6 +76,16 @@ class Rig {
   std::uint64_t batch_length_;
   std::mt19937_64 random_{std::random_device()()};
   std::vector<std::vector<Tile>> loaded_;
+  std::uint64_t loaded_inputs_ = 0;
+  double longest_launch_ = 0;
+
+  std::uint64_t group_inputs_;  ///< The most that one group of the subject takes.
+  std::uint32_t subject_groups_ = 0;
+  /// The kernel counts its finished work-items here. Both counts wrap.
+  std::shared_ptr<runtime::Buffer> finished_ =
+      std::make_shared<runtime::Buffer>("finished", sizeof(std::uint32_t));
+  std::uint32_t launched_ = 0;
+  bool is_checked_ = true;
 
   std::array<Results, 2> results_;
   Results* latest_ = results_.data();

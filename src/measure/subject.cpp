@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
+#include <atomic>
 
 #include "measure/judge/drawing.hpp"
 #include "measure/judge/host_judge.hpp"
@@ -11,6 +11,7 @@
 #include "measure/native_call.hpp"
 #include "measure/subject_drawing.hpp"
 #include "measure/subject_text.hpp"
+#include "runtime/group_limit.hpp"
 
 namespace ulpscope::measure {
 namespace {
@@ -22,6 +23,17 @@ using U64 = ir::Traced::U64;
 /// This many consecutive inputs share a lane number, so that neighbouring threads store side by side.
 constexpr std::uint32_t lane_run = 32;
 
+/// Counts this work-item as finished, unless the device has begun to end its loops early. llvmpipe does so
+/// once they have taken 65,535 turns in all, and then gives each further loop one turn.
+void count_if_finished(ir::Builder& kernel, const ir::Array<std::uint32_t>& finished,
+                       ir::Traced::Mask is_done, U32 above_zero) {
+  // The compiler cannot tell that this is 2, so the loop stays a loop.
+  const U32 wanted = min(above_zero + 1U, U32(2U));
+  U32 turns = 0U;
+  kernel.repeat(turns, [&] { return turns < wanted; }, [&] { turns = turns + 1U; });
+  kernel.when(is_done && turns == 2U, [&] { static_cast<void>(finished.atomic_add(0U, 1U)); });
+}
+
 ir::Kernel trace_subject(const Subject& subject, unsigned width, const Drawing& drawing,
                          unsigned group_size) {
   const Builtin& builtin = subject.builtin;
@@ -32,7 +44,10 @@ ir::Kernel trace_subject(const Subject& subject, unsigned width, const Drawing& 
   const U64 seed = kernel.scalar<std::uint64_t>("seed");
   const U64 salt = kernel.scalar<std::uint64_t>("salt");
   const U64 output = kernel.scalar<std::uint64_t>("output");
-  const TileHead tile = load_tile_head(kernel, tiles);
+  const U32 groups = convert<std::uint32_t>(kernel.scalar<std::uint64_t>("groups_per_tile"));
+  const auto finished = kernel.output<std::uint32_t>("finished");
+  const U32 tile_index = kernel.group_index() / groups;
+  const TileHead tile = load_tile_head(tiles, tile_index);
   const U32 count = convert<std::uint32_t>(tile.inputs.count);
   const U32 room = room_for(count);
   const U32 start = convert<std::uint32_t>(tile.offset) - (convert<std::uint32_t>(output) * room);
@@ -57,16 +72,22 @@ ir::Kernel trace_subject(const Subject& subject, unsigned width, const Drawing& 
     return trace_call(kernel, builtin, width, lanes);
   };
 
-  U32 call = kernel.local_index();
-  if (width == 1) {
+  // A tile's groups share its calls evenly.
+  const auto make_calls = [&](U32 calls, const auto& make_call) {
+    const U32 share = ((calls + (groups * group_size) - 1U) / (groups * group_size)) * group_size;
+    const U32 first = (kernel.group_index() - (tile_index * groups)) * share;
+    const U32 end = min(calls, first + share);
+    U32 call = first + kernel.local_index();
     kernel.repeat(
-        call, [&] { return call < count; },
+        call, [&] { return call < end; },
         [&] {
-          store(call, call_at({call}), 0);
+          make_call(call);
           call = call + group_size;
         });
+    count_if_finished(kernel, finished, call >= end, groups);
     return std::move(kernel).finish();
-  }
+  };
+  if (width == 1) return make_calls(count, [&](U32 call) { store(call, call_at({call}), 0); });
 
   // An input's lane follows from its serial number, whatever the tiling. Lanes beyond the tile repeat an
   // input.
@@ -74,27 +95,22 @@ ir::Kernel trace_subject(const Subject& subject, unsigned width, const Drawing& 
   const U64 serial = tile.inputs.serial;
   const U32 lead =
       convert<std::uint32_t>(serial - ((serial / std::uint64_t{period}) * std::uint64_t{period}));
-  const U32 calls = ((lead + count + (period - 1)) / period) * lane_run;
-  kernel.repeat(
-      call, [&] { return call < calls; },
-      [&] {
-        const U32 first = ((call / lane_run) * period) + (call & (lane_run - 1)) - lead;
-        std::vector<U32> indices;
-        ir::Traced::Mask is_needed = false;
-        for (std::uint32_t lane = 0; lane < width; ++lane) {
-          const U32 index = first + (lane * lane_run);
-          is_needed = is_needed || index < count;
-          indices.push_back(select(index < count, index, U32(0U)));
-        }
-        kernel.when(is_needed, [&] {
-          const TracedOutputs outputs = call_at(indices);
-          for (std::uint32_t lane = 0; lane < width; ++lane) {
-            kernel.when(first + (lane * lane_run) < count, [&] { store(indices[lane], outputs, lane); });
-          }
-        });
-        call = call + group_size;
-      });
-  return std::move(kernel).finish();
+  return make_calls(((lead + count + (period - 1)) / period) * lane_run, [&](U32 call) {
+    const U32 first = ((call / lane_run) * period) + (call & (lane_run - 1)) - lead;
+    std::vector<U32> indices;
+    ir::Traced::Mask is_needed = false;
+    for (std::uint32_t lane = 0; lane < width; ++lane) {
+      const U32 index = first + (lane * lane_run);
+      is_needed = is_needed || index < count;
+      indices.push_back(select(index < count, index, U32(0U)));
+    }
+    kernel.when(is_needed, [&] {
+      const TracedOutputs outputs = call_at(indices);
+      for (std::uint32_t lane = 0; lane < width; ++lane) {
+        kernel.when(first + (lane * lane_run) < count, [&] { store(indices[lane], outputs, lane); });
+      }
+    });
+  });
 }
 
 template <class Stored>
@@ -149,21 +165,34 @@ bool has_width(const Builtin& builtin, unsigned width) {
   return width == 1 || has_vectors || (width == 2 && !builtin.pair_use.empty());
 }
 
-unsigned group_size_on(const runtime::Device& device) {
+unsigned group_size_on(const runtime::Device& device, unsigned most_threads) {
   // On a CPU, one plain loop is what a compiler vectorises best. A shader is vectorised across threads only.
   const runtime::DeviceInfo& info = device.info();
-  return info.is_gpu || info.language == Language::glsl ? std::bit_floor(std::min(256U, info.max_group_size))
-                                                        : 1;
+  return info.is_gpu || info.language == Language::glsl
+             ? std::min(most_threads, runtime::largest_group_on(device))
+             : 1;
+}
+
+runtime::Kernel kernel_calling(const Builtin& builtin, ir::Kernel code) {
+  runtime::Kernel kernel{std::move(code), builtin.flags};
+  if (builtin.own) return kernel;
+  for (const std::string& use : {builtin.use, builtin.pair_use}) {
+    if (const std::size_t end = use.find('('); end != std::string::npos)
+      kernel.builtins.push_back(use.substr(0, end));
+  }
+  return kernel;
 }
 
 runtime::Kernel subject_kernel(const Subject& subject, unsigned width, const Drawing& drawing,
                                unsigned group_size) {
   const Builtin& builtin = subject.builtin;
-  runtime::Kernel kernel{trace_subject(subject, width, drawing, group_size), builtin.flags, {}};
+  runtime::Kernel kernel = kernel_calling(builtin, trace_subject(subject, width, drawing, group_size));
   if (!subject.native) return kernel;
-  kernel.native = [subject, drawing, bytes = stored_bytes(*builtin.function, builtin.format)](
+  // The host has one group for each tile.
+  kernel.native = [subject, drawing, group_size, bytes = stored_bytes(*builtin.function, builtin.format)](
                       std::span<const runtime::HostArgument> arguments, std::uint32_t group) {
     with_storage(bytes, [&]<class Stored>() { run_native<Stored>(subject, drawing, arguments, group); });
+    std::atomic_ref(*arguments[argument::finished].as<std::uint32_t>()).fetch_add(group_size);
   };
   return kernel;
 }

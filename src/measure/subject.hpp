@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <memory>
 #include <span>
 #include <string>
@@ -23,10 +24,14 @@ Subject subject_on(const runtime::Device& device, Builtin builtin, const Names& 
 /// Whether the language has the built-in at this vector width. A geometric function's width is its length.
 bool has_width(const Builtin& builtin, unsigned width);
 
-/// The threads that share a tile on this device.
-unsigned group_size_on(const runtime::Device& device);
+/// The threads in a group of a subject's kernel on this device.
+unsigned group_size_on(const runtime::Device& device, unsigned most_threads = UINT_MAX);
 
-/// Makes each tile's inputs, and stores all outputs of each call.
+/// With the built-in's flags and names.
+runtime::Kernel kernel_calling(const Builtin& builtin, ir::Kernel code);
+
+/// Makes each tile's inputs, stores all outputs of each call, and counts the work-items that ran to their
+/// end.
 runtime::Kernel subject_kernel(const Subject& subject, unsigned width, const Drawing& drawing,
                                unsigned group_size);
 

@@ -16,6 +16,7 @@
 #include "measure/inputs/unmodelled.hpp"
 #include "measure/listed_subject.hpp"
 #include "measure/subject_text.hpp"
+#include "runtime/group_limit.hpp"
 #include "runtime/out_of_memory.hpp"
 
 namespace ulpscope::measure {
@@ -38,9 +39,9 @@ SweepOptions with_judge_for(const Demand& demand, SweepOptions options) {
 }
 
 Kernels unjudged_kernels(const std::shared_ptr<runtime::Device>& device, const Subject& subject,
-                         const Demand& demand) {
-  Kernels kernels{device};
-  for (runtime::Kernel& kernel : subject_kernels(*device, subject, demand))
+                         const Demand& demand, unsigned most_threads = UINT_MAX) {
+  Kernels kernels{.subject_device = device, .most_threads = most_threads};
+  for (runtime::Kernel& kernel : subject_kernels(*device, subject, demand, most_threads))
     kernels.subjects.push_back(std::make_shared<runtime::Kernel>(std::move(kernel)));
   return kernels;
 }
@@ -48,11 +49,11 @@ Kernels unjudged_kernels(const std::shared_ptr<runtime::Device>& device, const S
 }  // namespace
 
 std::vector<runtime::Kernel> subject_kernels(const runtime::Device& device, const Subject& subject,
-                                             const Demand& demand) {
+                                             const Demand& demand, unsigned most_threads) {
   const Drawing drawing = Selection(subject.builtin.format, demand).drawing();
   std::vector<runtime::Kernel> kernels;
   for (const unsigned width : demand.widths)
-    kernels.push_back(subject_kernel(subject, width, drawing, group_size_on(device)));
+    kernels.push_back(subject_kernel(subject, width, drawing, group_size_on(device, most_threads)));
   return kernels;
 }
 
@@ -66,7 +67,7 @@ ForeseenKernels foresee_kernels(const std::shared_ptr<runtime::Device>& device, 
 }
 
 Sweep::Sweep(std::shared_ptr<runtime::Device> device, Subject subject, spec::Rule rule, Demand demand,
-             const SweepOptions& options, std::shared_ptr<runtime::Profile> profile)
+             const SweepOptions& options, const std::shared_ptr<runtime::Profile>& profile)
     : device_(std::move(device)),
       subject_(std::move(subject)),
       rule_(std::move(rule)),
@@ -77,7 +78,6 @@ Sweep::Sweep(std::shared_ptr<runtime::Device> device, Subject subject, spec::Rul
   const Builtin& builtin = subject_.builtin;
   if (std::ranges::any_of(demand_.runs, &Runs::empty) || demand_.samples == 0)
     throw InputError("there is no input to check");
-  const unsigned group_size = group_size_on(*device_);
   // Whether the work can be divided was told from the demand as it was given.
   if (!demand_.searches()) demand_.search_seconds = 0;
   if (!demand_.searches()) demand_.search_steps = 0;
@@ -87,12 +87,19 @@ Sweep::Sweep(std::shared_ptr<runtime::Device> device, Subject subject, spec::Rul
   const auto is_inherited = [](const spec::Clause& clause) { return !clause.inherited_from.empty(); };
   if (builtin.format == f64 && std::ranges::any_of(rule_.clauses, is_inherited))
     demand_.samples = std::min(demand_.samples, most_for_mpfr);
+  runtime::with_fitting_groups(*device_,
+                               [&](unsigned most_threads) { prepare(most_threads, options, profile); });
+}
 
-  if (builtin.function->is_slow) {
-    kernels_.emplace_back(device_, std::make_shared<runtime::Kernel>(
-                                       listed_kernel(subject_, demand_.widths.front(), group_size)));
+void Sweep::prepare(unsigned most_threads, const SweepOptions& options,
+                    const std::shared_ptr<runtime::Profile>& profile) {
+  kernels_.clear();
+  if (subject_.builtin.function->is_slow) {
+    kernels_.emplace_back(
+        device_, std::make_shared<runtime::Kernel>(
+                     listed_kernel(subject_, demand_.widths.front(), group_size_on(*device_, most_threads))));
   } else {
-    const Kernels subjects = unjudged_kernels(device_, subject_, demand_);
+    const Kernels subjects = unjudged_kernels(device_, subject_, demand_, most_threads);
     for (const KernelPointer& kernel : subjects.subjects) kernels_.emplace_back(device_, kernel);
     device_->expect(subjects.subjects);
     campaign_ = std::make_unique<Campaign>(subject_, rule_, subjects, demand_,
@@ -150,13 +157,16 @@ Yield Sweep::run_campaign(const Stint& stint, const Progress& progress) {
   return yield;
 }
 
-/// Other programs may hold most of a GPU's memory, and the length of a batch changes no result.
-Yield Sweep::run_within_memory(const Stint& stint, const Progress& progress) {
+/// Other programs may hold most of a GPU's memory, and a driver may end long loops early. Neither the length
+/// of a batch nor that of a loop changes any result.
+Yield Sweep::run_within_limits(const Stint& stint, const Progress& progress) {
   while (true) {
     try {
       return run_campaign(stint, progress);
     } catch (const runtime::OutOfDeviceMemory&) {
       if (!campaign_->shorten_batches()) throw;
+    } catch (const UnfinishedKernel&) {
+      if (!campaign_->shorten_loops()) throw;
     }
   }
 }
@@ -223,7 +233,7 @@ void Sweep::explain_failures(Measurement& measurement) const {
   if (std::ranges::none_of(again, repeats)) {
     measurement.standing.rerun_notes.push_back(
         fmt::format("run alone, the worst failing input gives {:#x}: the result depends on its neighbours, "
-                    "varies, or was left unwritten",
+                    "or varies",
                     again[0]));
   } else if (std::ranges::count_if(again, repeats) == 1 && lanes > 1) {
     measurement.standing.rerun_diagnosis.push_back(fmt::format(
@@ -238,11 +248,11 @@ Yield Sweep::work(const Stint& stint, const Progress& progress) {
   const Progress tell = progress ? progress : [](double /*fraction*/) {};
   Yield yield;
   try {
-    yield = campaign_ ? run_within_memory(stint, tell) : run_by_mpfr(stint, tell);
+    yield = campaign_ ? run_within_limits(stint, tell) : run_by_mpfr(stint, tell);
   } catch (const JudgeMismatch& mismatch) {
     if (!may_fall_back_ || !campaign_ || campaign_->kernels().judge_name != "device") throw;
     campaign_->judge_on_host();
-    yield = run_within_memory(stint, tell);
+    yield = run_within_limits(stint, tell);
     for (Measurement& measurement : yield.measurements)
       measurement.notes.push_back(fmt::format("judged on the host, since on the device {}", mismatch.what()));
   }

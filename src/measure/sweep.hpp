@@ -20,7 +20,7 @@ struct Yield {
 
 /// One for each demanded width.
 std::vector<runtime::Kernel> subject_kernels(const runtime::Device& device, const Subject& subject,
-                                             const Demand& demand);
+                                             const Demand& demand, unsigned most_threads = UINT_MAX);
 
 struct ForeseenKernels {
   std::vector<KernelPointer> subjects;
@@ -38,7 +38,7 @@ class Sweep {
   /// another sweep's run. Throws Unsupported or DeviceError.
   Sweep(std::shared_ptr<runtime::Device> device, Subject subject, spec::Rule rule, Demand demand,
         const SweepOptions& options = {},
-        std::shared_ptr<runtime::Profile> profile = std::make_shared<runtime::Profile>());
+        const std::shared_ptr<runtime::Profile>& profile = std::make_shared<runtime::Profile>());
   Sweep(const Sweep&) = delete;
   Sweep& operator=(const Sweep&) = delete;
   ~Sweep() = default;
@@ -55,8 +55,10 @@ class Sweep {
   [[nodiscard]] Standard standard_of(const Function* output) const {
     return {output, subject_.builtin.format, &rule_};
   }
+  void prepare(unsigned most_threads, const SweepOptions& options,
+               const std::shared_ptr<runtime::Profile>& profile);
   Yield run_campaign(const Stint& stint, const Progress& progress);
-  Yield run_within_memory(const Stint& stint, const Progress& progress);
+  Yield run_within_limits(const Stint& stint, const Progress& progress);
   Yield run_by_mpfr(const Stint& stint, const Progress& progress);
   void explain_failures(Measurement& measurement) const;
 

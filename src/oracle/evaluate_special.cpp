@@ -1,12 +1,6 @@
 // The functions that come from Arb's balls. Past the cases that each lists first, no value is a dyadic
 // rational, so a narrow enough ball always decides the rounding.
 
-#if __has_include(<flint/arb_hypgeom.h>)
-#include <flint/arb_hypgeom.h>
-#else
-#include <arb_hypgeom.h>
-#endif
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -14,6 +8,7 @@
 #include <numbers>
 
 #include "core/error.hpp"
+#include "oracle/arb.hpp"
 #include "oracle/evaluate_family.hpp"
 #include "oracle/series.hpp"
 

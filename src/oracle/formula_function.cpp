@@ -1,6 +1,7 @@
 #include "oracle/formula_function.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

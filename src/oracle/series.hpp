@@ -1,16 +1,9 @@
 #pragma once
 
-#if __has_include(<flint/arb_poly.h>)
-#include <flint/arb_hypgeom.h>
-#include <flint/arb_poly.h>
-#else
-#include <arb_hypgeom.h>
-#include <arb_poly.h>
-#endif
-
 #include <string_view>
 
 #include "core/formula.hpp"
+#include "oracle/arb.hpp"
 #include "oracle/limit.hpp"
 #include "oracle/thread_caches.hpp"
 

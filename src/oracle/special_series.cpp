@@ -28,7 +28,7 @@ bool is_negligible(arb_srcptr term, arb_srcptr sum, long precision) {
 /// Moves the start of a power series about zero to x. What was left out adds at most `tail` to any
 /// coefficient.
 Series moved_to(arb_srcptr x, Series series, arb_srcptr tail, long length, long precision) {
-  _arb_poly_taylor_shift_horner(series.term(0), x, series.get()->length, precision);
+  _arb_poly_taylor_shift(series.term(0), x, series.get()->length, precision);
   for (long k = 0; k < length; ++k) arb_add_error(series.term(k), tail);
   arb_poly_truncate(series.get(), length);
   return series;

@@ -1,8 +1,7 @@
 #include "oracle/thread_caches.hpp"
 
-#include <flint/flint.h>
-#include <mpfr.h>
 #include <pthread.h>
+#include "oracle/arb.hpp"
 
 namespace ulpscope::oracle {
 

@@ -1,6 +1,7 @@
 #include "reject/calls.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

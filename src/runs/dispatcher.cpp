@@ -1,6 +1,7 @@
 #include "runs/dispatcher.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "runs/saved_run.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

@@ -33,6 +33,7 @@ struct Kernel {
   Names flags;  ///< For the device's compiler.
   /// What the host runs in place of the code: the work of one group.
   std::function<void(std::span<const HostArgument> arguments, std::uint32_t group)> native;
+  Names builtins;  ///< The vendor's functions that it measures, which an older toolkit may lack.
 };
 
 /// A math function on the host. It reads one array for each argument, and writes one for each output. Each
@@ -49,6 +50,9 @@ struct DeviceInfo {
   std::string rule_book;  ///< The one that its vendor is bound by.
   bool is_gpu = false;
   bool has_f64 = true;
+  bool has_u64 = true;
+  /// f64 operations a second that its kind is known to reach. Zero if only a trial can tell.
+  double least_f64_rate = 0;
   std::vector<Format> formats;
   std::vector<Format> flushed_formats;    ///< Those whose subnormals it does not promise to keep.
   std::vector<Format> truncated_formats;  ///< Those that it rounds toward zero.
@@ -92,6 +96,9 @@ class Queue {
 
 inline constexpr unsigned most_queues = 8;
 
+/// Each multiprocessor of an NVIDIA GPU has at least two f64 lanes, and runs at about 1 GHz or more.
+inline constexpr double f64_rate_of_nvidia_unit = 2e9;
+
 /// What a back end provides. Failures throw DeviceError with the driver's log. It is its own first queue;
 /// compiling and allocating may go on beside that.
 class Device : public Queue {
@@ -110,6 +117,8 @@ class Device : public Queue {
 
   /// Where its f64 arithmetic falls short of what the IR defines, or nothing. Any thread may ask.
   virtual std::string f64_shortfall();
+  /// Fused f64 operations a second, by a trial that is made once. Any thread may ask.
+  double f64_rate();
 
   [[nodiscard]] virtual std::string source(const Kernel& kernel) const = 0;
   /// A hint that program() will be asked for these. A compiler that is slow to start may then take those
@@ -131,6 +140,8 @@ class Device : public Queue {
 
  private:
   DeviceInfo info_;
+  std::once_flag is_timed_;
+  double f64_rate_ = 0;
   std::mutex mutex_;
   std::map<std::pair<std::string, Names>, std::shared_future<std::shared_ptr<Program>>> programs_;
 };

@@ -236,8 +236,8 @@ class Deriver {
       arguments.push_back({operands[index]});
     }
 
-    const Rule rule = is_exact(step.operation) ? Rule{.clauses = {{.accuracy = Accuracy::either_neighbour}}}
-                                               : book_->stated_rule(function, name, format_);
+    Rule rule{.clauses = {{.accuracy = Accuracy::either_neighbour}}};
+    if (!is_exact(step.operation)) rule = book_->stated_rule(function, name, format_);
     derivation_.may_flush = derivation_.may_flush || rule.may_flush;
     const auto domains = domains_of(rule, function, format_, fixed);
     for (std::size_t index = 0; index < domains.size(); ++index) {

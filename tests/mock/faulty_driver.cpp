@@ -1,12 +1,15 @@
 // An OpenCL layer that makes a real driver misbehave. MOCK_FAULTS holds faults such as `build:log(:abort`,
 // with spaces between: when (context, build or launch), what the kernel's source must hold, and what happens.
 // MOCK_GPU makes the device call itself a GPU, and MOCK_VENDOR is its maker's number. MOCK_MEMORY is the most
-// bytes that its buffers may hold together. Each context and each build from source is told on stderr.
+// bytes that its buffers may hold together. MOCK_GROUP is the most work-items that any kernel allows in a
+// group. MOCK_EMBEDDED makes it an embedded device with no 64-bit types. Each context and each build from
+// source is told on stderr, and with MOCK_TELL each launch.
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdio>
@@ -66,7 +69,12 @@ cl_program create_program(cl_context context, cl_uint count, const char** texts,
 
 cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
              void (*notify)(cl_program, void*), void* data) {
-  if (!survives("build", source_of(program))) return CL_BUILD_PROGRAM_FAILURE;
+  const std::string source = source_of(program);
+  if (!survives("build", source)) return CL_BUILD_PROGRAM_FAILURE;
+  for (const char* wide : {"long", "ul;", "ul)", "double"}) {
+    if (std::getenv("MOCK_EMBEDDED") != nullptr && source.find(wide) != std::string::npos)
+      return CL_BUILD_PROGRAM_FAILURE;
+  }
   return driver->clBuildProgram(program, count, devices, options, notify, data);
 }
 
@@ -77,6 +85,13 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   driver->clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), static_cast<void*>(&program),
                           nullptr);
   if (!survives("launch", source_of(program))) return CL_OUT_OF_RESOURCES;
+  if (const char* most = std::getenv("MOCK_GROUP"); most != nullptr && *group > std::stoull(most))
+    return CL_INVALID_WORK_GROUP_SIZE;
+  if (std::getenv("MOCK_TELL") != nullptr) {
+    std::array<char, 64> name{};
+    driver->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
+    std::fprintf(stderr, "mock: launch %s %zu\n", name.data(), *items / *group);
+  }
   return driver->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, items, group, waits, events,
                                         event);
 }
@@ -101,7 +116,21 @@ cl_int release_buffer(cl_mem buffer) {
 
 cl_int finish(cl_command_queue queue) { return is_spoiled ? CL_OUT_OF_RESOURCES : driver->clFinish(queue); }
 
+cl_int describe_kernel(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info key, std::size_t size,
+                       void* value, std::size_t* used) {
+  const cl_int status = driver->clGetKernelWorkGroupInfo(kernel, device, key, size, value, used);
+  if (const char* most = std::getenv("MOCK_GROUP"); key == CL_KERNEL_WORK_GROUP_SIZE && most != nullptr)
+    *static_cast<std::size_t*>(value) = std::stoull(most);
+  return status;
+}
+
 cl_int describe(cl_device_id device, cl_device_info key, std::size_t size, void* value, std::size_t* used) {
+  if (std::getenv("MOCK_EMBEDDED") != nullptr && (key == CL_DEVICE_PROFILE || key == CL_DEVICE_EXTENSIONS)) {
+    const std::string text = key == CL_DEVICE_PROFILE ? "EMBEDDED_PROFILE" : "cl_khr_byte_addressable_store";
+    if (value != nullptr) std::memcpy(value, text.c_str(), text.size() + 1);
+    if (used != nullptr) *used = text.size() + 1;
+    return CL_SUCCESS;
+  }
   const cl_int status = driver->clGetDeviceInfo(device, key, size, value, used);
   if (key == CL_DEVICE_TYPE && value != nullptr && std::getenv("MOCK_GPU") != nullptr)
     *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
@@ -133,6 +162,7 @@ cl_int clInitLayer(cl_uint /*entries*/, const cl_icd_dispatch* target, cl_uint* 
   layer.clReleaseMemObject = release_buffer;
   layer.clFinish = finish;
   layer.clGetDeviceInfo = describe;
+  layer.clGetKernelWorkGroupInfo = describe_kernel;
   *own = &layer;
   *own_entries = sizeof layer / sizeof(void*);
   return CL_SUCCESS;

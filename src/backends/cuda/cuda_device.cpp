@@ -17,23 +17,29 @@ namespace {
 
 const CudaDriver& driver() { return CudaDriver::get(); }
 
-std::string driver_version() {
+int driver_version_number() {
   int version = 0;
   driver().check(driver().version(&version), "give its version");
+  return version;
+}
+
+std::string driver_version() {
+  const int version = driver_version_number();
   std::string text = fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10);
   std::ifstream kernel_module("/sys/module/nvidia/version");
   if (std::string release; kernel_module >> release) text += ", driver " + release;
   return text;
 }
 
-int architecture_of(int device) {
-  int major = 0;
-  int minor = 0;
-  driver().check(driver().device_attribute(&major, CudaDriver::compute_capability_major, device),
-                 "describe a GPU");
-  driver().check(driver().device_attribute(&minor, CudaDriver::compute_capability_minor, device),
-                 "describe a GPU");
-  return (10 * major) + minor;
+int attribute_of(int gpu, int attribute) {
+  int value = 0;
+  driver().check(driver().device_attribute(&value, attribute, gpu), "describe a GPU");
+  return value;
+}
+
+int architecture_of(int gpu) {
+  return (10 * attribute_of(gpu, CudaDriver::compute_capability_major)) +
+         attribute_of(gpu, CudaDriver::compute_capability_minor);
 }
 
 /// Of a PTX instruction. CUDA's headers stand in for what a GPU lacks, so its functions need no such test.
@@ -48,20 +54,23 @@ int oldest_architecture_for(const Builtin& instruction) {
   return is_one_of("exp2") ? 75 : 53;
 }
 
-runtime::DeviceInfo describe_gpu(unsigned index, Language language) {
+runtime::DeviceInfo describe_gpu(int gpu, unsigned index, Language language) {
   const std::string backend = language == Language::cuda ? "cuda" : "ptx";
   return {.backend = backend,
           .index = index,
           .driver = driver_version(),
           .language = language,
           .rule_book = backend,
+          .least_f64_rate =
+              attribute_of(gpu, CudaDriver::multiprocessor_count) * runtime::f64_rate_of_nvidia_unit,
           .formats = {f16, bf16, f32, f64}};
 }
 
 class CudaDevice : public ModuleDevice {
  public:
   CudaDevice(int gpu, unsigned index, Language language)
-      : ModuleDevice(driver(), gpu, describe_gpu(index, language)), architecture_(architecture_of(gpu)) {}
+      : ModuleDevice(driver(), gpu, describe_gpu(gpu, index, language)),
+        architecture_(architecture_of(gpu)) {}
 
   [[nodiscard]] std::string compiler() const override {
     return fmt::format("{}, sm_{}", is_ptx() ? "the driver's PTX assembler" : nvrtc_version(), architecture_);
@@ -90,7 +99,7 @@ class CudaDevice : public ModuleDevice {
                                             const std::string& source) override {
     if (is_ptx() && !kernel.flags.empty())
       throw Unsupported("the ptx back end has no compiler to take flags");
-    const std::string image = is_ptx() ? source : nvrtc_compile(source, kernel.flags, architecture_);
+    const std::string image = is_ptx() ? source : compile_cuda(kernel, source);
     try {
       return load(kernel.code, image);
     } catch (const DeviceError& failure) {
@@ -100,6 +109,15 @@ class CudaDevice : public ModuleDevice {
 
  private:
   [[nodiscard]] bool is_ptx() const { return info().language == Language::ptx; }
+
+  [[nodiscard]] std::string compile_cuda(const runtime::Kernel& kernel, const std::string& source) const {
+    try {
+      return nvrtc_compile(source, kernel.flags, architecture_);
+    } catch (const DeviceError& failure) {
+      check_knows_builtin(nvrtc_version(), kernel, failure.what());
+      throw;
+    }
+  }
 
   int architecture_;
 };
@@ -116,7 +134,7 @@ Devices find_devices(Language language) {
 
 Devices find_cuda_devices() {
   Devices devices = find_devices(Language::cuda);
-  nvrtc_version();
+  check_nvrtc_suits_driver(driver_version_number());
   return devices;
 }
 

@@ -5,7 +5,7 @@
 namespace ulpscope::backends {
 
 const CudaDriver& CudaDriver::get() {
-  static const CudaDriver driver;
+  static const CudaDriver driver({{"libcuda.so.1"}, "install NVIDIA's driver"});
   static const Status started = driver.init(0);
   if (started != 0) throw Unsupported("the CUDA driver cannot start: " + driver.describe(started));
   return driver;

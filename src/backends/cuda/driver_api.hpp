@@ -8,6 +8,7 @@ namespace ulpscope::backends {
 
 /// The part of the CUDA driver API that we use.
 struct CudaDriver : ModuleApi {
+  static constexpr int multiprocessor_count = 16;
   static constexpr int compute_capability_major = 75;
   static constexpr int compute_capability_minor = 76;
   static constexpr int compression_supported = 107;
@@ -30,7 +31,7 @@ struct CudaDriver : ModuleApi {
     int read_and_write = 3;
   };
 
-  CudaDriver() : ModuleApi(Vendor::cuda, {{"libcuda.so.1"}, "install NVIDIA's driver"}) {}
+  explicit CudaDriver(const runtime::SharedLibrary& opened) : ModuleApi(Vendor::cuda, opened) {}
 
   /// Throws Unsupported if there is no driver, or it cannot start.
   static const CudaDriver& get();

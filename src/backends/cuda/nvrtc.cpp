@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 
 #include "backends/source_cache.hpp"
 
@@ -12,26 +13,65 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> cuda_roots() { return toolkit_roots({"CUDA_HOME", "CUDA_PATH"}, "/usr/local/cuda"); }
+#ifdef __aarch64__
+constexpr const char* multiarch_folder = "aarch64-linux-gnu";
+#else
+constexpr const char* multiarch_folder = "x86_64-linux-gnu";
+#endif
+
+/// The toolkit that the user has chosen, if any.
+std::optional<NamedToolkit> chosen_toolkit() {
+  const std::vector named = named_toolkits({"CUDA_HOME", "CUDA_PATH"});
+  return named.empty() ? std::nullopt : std::optional(named.front());
+}
+
+/// A chosen toolkit is the only place to look: another's NVRTC would be measured under its name.
+runtime::SharedLibrary open_nvrtc() {
+  const std::optional chosen = chosen_toolkit();
+  std::vector<fs::path> folders{"", "/usr/local/cuda/lib64"};
+  // NVIDIA's layout; conda's and pip's; Debian's, whose toolkit is /usr.
+  if (chosen)
+    folders = {chosen->root / "lib64", chosen->root / "lib", chosen->root / "lib" / multiarch_folder};
+  Names candidates;
+  for (const fs::path& folder : folders) {
+    for (const char* file : {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"})
+      candidates.push_back(folder / file);
+  }
+  if (!chosen) return {candidates, "install the CUDA toolkit's NVRTC, or set CUDA_HOME"};
+  return {candidates,
+          fmt::format("{} is {}, which has no NVRTC that loads. Name another toolkit, or unset it",
+                      chosen->variable, chosen->root.string())};
+}
 
 /// NVRTC does not carry the headers of the 16-bit types. Those beside it are the ones that match.
 std::string include_option() {
   std::error_code ignored;
-  std::vector roots = cuda_roots();
-  roots.insert(roots.begin(), fs::canonical(nvrtc().library.path(), ignored).parent_path().parent_path());
-  roots.emplace_back("/usr");
+  std::vector roots{fs::canonical(nvrtc().library.path(), ignored).parent_path().parent_path()};
+  if (const std::optional chosen = chosen_toolkit()) {
+    roots.push_back(chosen->root);
+  } else {
+    roots.insert(roots.end(), {"/usr/local/cuda", "/usr"});
+  }
   for (const fs::path& root : roots) {
     if (fs::exists(root / "include" / "cuda_fp16.h", ignored))
       return "--include-path=" + (root / "include").string();
   }
-  throw Unsupported("cuda_fp16.h was not found; install the CUDA toolkit's headers, or set CUDA_HOME");
+  throw Unsupported(
+      fmt::format("cuda_fp16.h was not found in {}; install the CUDA toolkit's headers, or set CUDA_HOME",
+                  (roots.at(1) / "include").string()));
+}
+
+std::pair<int, int> nvrtc_release() {
+  std::pair release{0, 0};
+  nvrtc().version(&release.first, &release.second);
+  return release;
 }
 
 int newest_architecture_up_to(int architecture) {
   int count = 0;
-  nvrtc().call("GetNumSupportedArchs", &count);
+  nvrtc().count_architectures(&count);
   std::vector<int> supported(static_cast<std::size_t>(count));
-  nvrtc().call("GetSupportedArchs", supported.data());
+  nvrtc().list_architectures(supported.data());
   std::erase_if(supported, [&](int candidate) { return candidate > architecture; });
   if (supported.empty())
     throw Unsupported(fmt::format("{} does not compile for sm_{}", nvrtc_version(), architecture));
@@ -40,23 +80,24 @@ int newest_architecture_up_to(int architecture) {
 
 }  // namespace
 
-const RunTimeCompiler& nvrtc() {
-  static const RunTimeCompiler compiler = [] {
-    const Names files{"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"};
-    Names candidates = files;
-    for (const fs::path& root : cuda_roots()) {
-      for (const std::string& file : files) candidates.push_back(root / "lib64" / file);
-    }
-    return RunTimeCompiler{"NVRTC", {candidates, "install the CUDA toolkit's NVRTC, or set CUDA_HOME"}};
-  }();
+const Nvrtc& nvrtc() {
+  static const Nvrtc compiler{{"NVRTC", open_nvrtc()}};
   return compiler;
 }
 
 std::string nvrtc_version() {
-  int major = 0;
-  int minor = 0;
-  nvrtc().call("Version", &major, &minor);
+  const auto [major, minor] = nvrtc_release();
   return fmt::format("NVRTC {}.{}", major, minor);
+}
+
+/// Machine code loads on every driver of the same major version.
+void check_nvrtc_suits_driver(int driver_version) {
+  const int major = driver_version / 1000;
+  if (nvrtc_release().first <= major) return;
+  throw Unsupported(fmt::format(
+      "{} ({}) is too new for the driver, which runs CUDA {}.{}. Update the driver, set CUDA_HOME to "
+      "a CUDA {} toolkit, or use --device ptx",
+      nvrtc_version(), nvrtc().library.path(), major, driver_version % 1000 / 10, major));
 }
 
 std::string nvrtc_compile(const std::string& source, const Names& flags, int architecture) {

@@ -6,8 +6,16 @@
 
 namespace ulpscope::backends {
 
-/// Throws Unsupported if the library is not found.
-const RunTimeCompiler& nvrtc();
+struct Nvrtc : RunTimeCompiler {
+  Entry<int*> count_architectures{library, "nvrtcGetNumSupportedArchs"};
+  Entry<int*> list_architectures{library, "nvrtcGetSupportedArchs"};
+};
+
+/// That of CUDA_HOME or CUDA_PATH, if one is set. Throws Unsupported if the library is not found.
+const Nvrtc& nvrtc();
+
+/// Throws Unsupported if a driver of this version, such as 12040, cannot load what NVRTC makes.
+void check_nvrtc_suits_driver(int driver_version);
 
 /// "NVRTC 13.0".
 std::string nvrtc_version();

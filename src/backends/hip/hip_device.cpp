@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/hip/hip_runtime.hpp"
 #include "backends/hip/hiprtc.hpp"
 #include "backends/modules/module_device.hpp"
 #include "backends/source_cache.hpp"
@@ -9,40 +10,6 @@
 
 namespace ulpscope::backends {
 namespace {
-
-struct HipRuntime : ModuleApi {
-  HipRuntime() : ModuleApi(Vendor::hip, open_rocm_library({"libamdhip64"})) {}
-
-  [[nodiscard]] std::string describe(Status status) const override {
-    const char* text = error_text(status);
-    return fmt::format("error {}, {}", status, text != nullptr ? text : "unknown");
-  }
-
-  [[nodiscard]] std::function<Status()> open(int gpu) const override {
-    return [select = set_device, gpu] { return select(gpu); };
-  }
-
-  [[nodiscard]] std::string release_text() const {
-    int number = 0;
-    check(version(&number), "give its version");
-    return fmt::format("HIP {}.{}.{}", number / 10'000'000, number / 100'000 % 100, number % 100'000);
-  }
-
-  /// Such as "gfx90a:sramecc+:xnack-". hipDeviceProp_t changes between releases, so the name is searched for
-  /// after the GPU's own, which always comes first.
-  [[nodiscard]] std::string architecture_of(int gpu) const {
-    constexpr std::size_t name_length = 256;
-    std::string record(4096, '\0');
-    check(properties(record.data(), gpu), "describe a GPU");
-    const std::size_t start = record.find("gfx", name_length);
-    if (start == std::string::npos) throw DeviceError("HIP names no architecture for a GPU");
-    return record.substr(start, record.find('\0', start) - start);
-  }
-
-  const char* (*error_text)(Status) = library.require<const char*(Status)>("hipGetErrorString");
-  Entry<int> set_device{library, "hipSetDevice"};
-  Entry<void*, int> properties{library, "hipGetDeviceProperties"};
-};
 
 class HipDevice : public ModuleDevice {
  public:
@@ -71,7 +38,12 @@ class HipDevice : public ModuleDevice {
     key.add(source).add_all(kernel.flags).add(architecture_).add_file(hiprtc().library.path());
     key.add_environment({"AMD_COMGR_", "HIPRTC_", "HIP_PATH=", "ROCM_PATH="}).watch_libraries();
     const auto make = [&] { return hiprtc_compile(source, kernel.flags, architecture_); };
-    return load(kernel.code, cache_for(source, kernel.flags).bytes(key, make));
+    try {
+      return load(kernel.code, cache_for(source, kernel.flags).bytes(key, make));
+    } catch (const DeviceError& failure) {
+      check_knows_builtin(hiprtc_version(), kernel, failure.what());
+      throw;
+    }
   }
 
  private:

@@ -6,9 +6,10 @@ namespace ulpscope::backends {
 
 runtime::SharedLibrary open_rocm_library(const Names& stems) {
   // A ROCm that the user names comes before the system's, since a newer GPU needs it.
-  std::vector folders = toolkit_roots({"ROCM_PATH", "HIP_PATH"}, "/opt/rocm");
-  for (std::filesystem::path& folder : folders) folder /= "lib";
-  folders.emplace(folders.end() - 1);
+  std::vector<std::filesystem::path> folders;
+  for (const NamedToolkit& toolkit : named_toolkits({"ROCM_PATH", "HIP_PATH"}))
+    folders.push_back(toolkit.root / "lib");
+  folders.insert(folders.end(), {"", "/opt/rocm/lib"});
   Names candidates;
   for (const std::filesystem::path& folder : folders) {
     for (const std::string& stem : stems) {

@@ -8,7 +8,6 @@ namespace ulpscope::backends {
 
 void ModuleApi::check(Status status, std::string_view action, const std::string& log) const {
   if (status == 0) return;
-  constexpr Status out_of_memory = 2;  // For both vendors.
   runtime::throw_device_error(fmt::format("{} could not {}: {}{}", either("CUDA", "HIP"), action,
                                           describe(status), log.empty() ? "" : "\n" + log),
                               status == out_of_memory);

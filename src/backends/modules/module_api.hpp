@@ -6,12 +6,11 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/shared_library.hpp"
+#include "backends/modules/entry.hpp"
 
 namespace ulpscope::backends {
 
-/// What CUDA's driver API and HIP's module API have in common. It is declared here so that building needs no
-/// toolkit.
+/// What CUDA's driver API and HIP's module API have in common.
 class ModuleApi {
  public:
   using Status = int;
@@ -19,17 +18,10 @@ class ModuleApi {
   using Address = std::uint64_t;
   enum class Vendor : std::uint8_t { cuda, hip };
 
+  static constexpr Status out_of_memory = 2;
   static constexpr int jit_error_log = 5;
   static constexpr int jit_error_log_size = 6;
   static constexpr unsigned independent_stream = 1;
-
-  template <class... Parameters>
-  struct Entry {
-    Entry(const runtime::SharedLibrary& from, const char* name)
-        : call(from.require<Status(Parameters...)>(name)) {}
-    Status operator()(Parameters... arguments) const { return call(arguments...); }
-    Status (*call)(Parameters...);
-  };
 
   /// Throws Unsupported if the library lacks an entry point.
   ModuleApi(Vendor whose, const runtime::SharedLibrary& opened) : vendor(whose), library(opened) {}

@@ -4,27 +4,50 @@
 #include <string>
 #include <vector>
 
-#include "runtime/shared_library.hpp"
+#include "backends/modules/entry.hpp"
+#include "runtime/device.hpp"
 
 namespace ulpscope::backends {
 
 /// NVRTC or hiprtc. Their entry points differ only in how their names start.
 struct RunTimeCompiler {
-  std::string name;
-  runtime::SharedLibrary library;
+  using Handle = void*;
 
-  /// `call("Version", ...)` calls nvrtcVersion or hiprtcVersion.
-  template <class... Arguments>
-  int call(const std::string& entry, Arguments... arguments) const {
-    return library.require<int(Arguments...)>(lower_case(name) + entry)(arguments...);
+  /// The two functions that read one product of a program, such as its log.
+  struct Product {
+    Entry<Handle, std::size_t*> size;
+    Entry<Handle, char*> read;
+  };
+
+  /// `product("PTX")` is nvrtcGetPTXSize and nvrtcGetPTX.
+  [[nodiscard]] Product product(const std::string& what) const {
+    return {{library, symbol("Get" + what + "Size")}, {library, symbol("Get" + what)}};
   }
+  [[nodiscard]] std::string symbol(const std::string& entry) const { return lower_case(name) + entry; }
 
-  /// Gives the output that has this name in its getters. Throws DeviceError with the compiler's log.
+  /// Gives the product that has this name. Throws DeviceError with the compiler's log.
   [[nodiscard]] std::string compile(const std::string& source, const Names& options,
                                     const std::string& output) const;
+
+  std::string name;
+  runtime::SharedLibrary library;
+  Entry<int*, int*> version{library, symbol("Version")};
+  Entry<Handle*, const char*, const char*, int, const char**, const char**> create_program{
+      library, symbol("CreateProgram")};
+  Entry<Handle*> destroy_program{library, symbol("DestroyProgram")};
+  Entry<Handle, int, const char**> compile_program{library, symbol("CompileProgram")};
 };
 
-/// The folders that these variables name, and then the usual one.
-std::vector<std::filesystem::path> toolkit_roots(const Names& variables, const std::string& usual);
+/// Throws Unsupported if the log says that this compiler does not know the built-in that the kernel measures.
+void check_knows_builtin(const std::string& compiler, const runtime::Kernel& kernel, const std::string& log);
+
+/// A toolkit's folder, as an environment variable names it.
+struct NamedToolkit {
+  std::string variable;
+  std::filesystem::path root;
+};
+
+/// Those of the variables that are set.
+std::vector<NamedToolkit> named_toolkits(const Names& variables);
 
 }  // namespace ulpscope::backends

@@ -1,6 +1,8 @@
 #include "backends/opencl/offline.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <memory>
@@ -33,7 +35,8 @@ void run_tool(Names words, const Names& more = {}) {
 
 /// Runs that share the folder never see half a file.
 void replace_file(const fs::path& path, const std::function<void(const fs::path& draft)>& write) {
-  const fs::path draft = path.parent_path() / fmt::format("draft-{}-{}", gettid(), path.filename().string());
+  const fs::path draft =
+      path.parent_path() / fmt::format("draft-{}-{}", syscall(SYS_gettid), path.filename().string());
   std::error_code failure;
   try {
     write(draft);

@@ -36,6 +36,7 @@ struct OpenClApi {
   ULPSCOPE_OPENCL_FUNCTION(clGetProgramBuildInfo);
   ULPSCOPE_OPENCL_FUNCTION(clReleaseProgram);
   ULPSCOPE_OPENCL_FUNCTION(clCreateKernel);
+  ULPSCOPE_OPENCL_FUNCTION(clGetKernelWorkGroupInfo);
   ULPSCOPE_OPENCL_FUNCTION(clReleaseKernel);
   ULPSCOPE_OPENCL_FUNCTION(clSetKernelArg);
   ULPSCOPE_OPENCL_FUNCTION(clEnqueueWriteBuffer);

@@ -1,6 +1,7 @@
 #include "backends/opencl/opencl_device.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <malloc.h>
 
 #include <algorithm>
@@ -12,7 +13,8 @@
 #include "backends/opencl/program_cache.hpp"
 #include "core/digest.hpp"
 #include "core/float_environment.hpp"
-#include "ir/emit.hpp"
+#include "ir/dialects/word_pairs.hpp"
+#include "runtime/group_limit.hpp"
 
 namespace ulpscope::backends {
 namespace {
@@ -81,6 +83,7 @@ runtime::DeviceInfo describe(cl_device_id device, unsigned index) {
   cl_platform_id platform = platform_of(device);
   const Names extensions = split_words(text_property(device, CL_DEVICE_EXTENSIONS));
   const auto has = [&](std::string_view extension) { return std::ranges::count(extensions, extension) > 0; };
+  const bool is_nvidia = property<cl_uint>(device, CL_DEVICE_VENDOR_ID) == nvidia_vendor_id;
   runtime::DeviceInfo info{
       .backend = "opencl",
       .index = index,
@@ -91,10 +94,15 @@ runtime::DeviceInfo describe(cl_device_id device, unsigned index) {
       .rule_book = rule_book_of(device),
       .is_gpu = is_gpu(device),
       .has_f64 = has("cl_khr_fp64"),
+      // An embedded device that has f64 must have them too.
+      .has_u64 = !is_embedded(device) || has("cles_khr_int64") || has("cl_khr_fp64"),
+      .least_f64_rate = is_nvidia ? property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS) *
+                                        runtime::f64_rate_of_nvidia_unit
+                                  : 0,
       .max_group_size = static_cast<unsigned>(property<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
       .max_buffer_bytes = property<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       .queues = is_gpu(device) ? runtime::most_queues : 1,
-      .compiles_in_turn = property<cl_uint>(device, CL_DEVICE_VENDOR_ID) == nvidia_vendor_id};
+      .compiles_in_turn = is_nvidia};
   const auto offer = [&](const Format& format, cl_device_info key, bool may_truncate) {
     const auto configuration = property<cl_device_fp_config>(device, key);
     info.formats.push_back(format);
@@ -139,7 +147,8 @@ class OpenClDevice : public runtime::Device {
   }
 
   [[nodiscard]] std::string source(const runtime::Kernel& kernel) const override {
-    return ir::emit_opencl(kernel.code);
+    return ir::emit_source(kernel.code,
+                           info().has_u64 ? ir::opencl_dialect() : ir::opencl_dialect_without_u64());
   }
 
   /// NVIDIA's compiler takes one program at a time, and a quarter of a second for the smallest.
@@ -147,7 +156,8 @@ class OpenClDevice : public runtime::Device {
     std::map<Names, std::shared_ptr<Batch>> by_flags;
     const std::lock_guard lock(batches_mutex_);
     for (const auto& kernel : kernels) {
-      if (!kernel->code.definitions.empty()) continue;
+      // Functions would be defined twice.
+      if (!kernel->code.definitions.empty() || !info().has_u64) continue;
       std::shared_ptr<Batch>& batch = by_flags[kernel->flags];
       if (!batch) batch = std::make_shared<Batch>();
       const std::string text = source(*kernel);
@@ -202,6 +212,15 @@ class OpenClDevice : public runtime::Device {
     cl_int status = CL_SUCCESS;
     compiled->kernel.reset(api().clCreateKernel(program.get(), name.c_str(), &status));
     check_opencl(status, "find the kernel '" + kernel.code.name + "'");
+    std::size_t limit = 0;
+    check_opencl(api().clGetKernelWorkGroupInfo(compiled->kernel.get(), device_, CL_KERNEL_WORK_GROUP_SIZE,
+                                                sizeof limit, &limit, nullptr),
+                 "describe the kernel '" + kernel.code.name + "'");
+    if (limit < compiled->group_size) {
+      throw runtime::GroupTooLarge(fmt::format("the kernel '{}' allows {} work-items in a group, not {}",
+                                               kernel.code.name, limit, compiled->group_size),
+                                   static_cast<unsigned>(limit));
+    }
     return compiled;
   }
 
@@ -309,6 +328,18 @@ cl_device_type mask_of(OpenClDeviceType type) {
   return CL_DEVICE_TYPE_ALL;
 }
 
+/// As `cts` takes them.
+Names device_types_on(cl_platform_id platform) {
+  Names names;
+  for (const auto& [name, mask] : {std::pair<const char*, cl_device_type>{"gpu", CL_DEVICE_TYPE_GPU},
+                                   {"cpu", CL_DEVICE_TYPE_CPU},
+                                   {"accelerator", CL_DEVICE_TYPE_ACCELERATOR},
+                                   {"custom", CL_DEVICE_TYPE_CUSTOM}}) {
+    if (!list_ids<cl_device_id>(api().clGetDeviceIDs, platform, mask).empty()) names.emplace_back(name);
+  }
+  return names;
+}
+
 }  // namespace
 
 Devices find_opencl_devices() {
@@ -329,6 +360,12 @@ OpenClChoice open_opencl_device(const OpenClAddress& address, const Compilation&
   }
   cl_platform_id platform = known[address.platform];
   const std::vector ids = list_ids<cl_device_id>(api().clGetDeviceIDs, platform, mask_of(address.type));
+  if (const Names types = ids.empty() ? device_types_on(platform) : Names(); !types.empty()) {
+    throw InputError(fmt::format(
+        "OpenCL platform {} has no {}; name its device type as the last argument: {}", address.platform,
+        address.type == OpenClDeviceType::usual ? "default device" : "device of that type",
+        fmt::join(types, " or ")));
+  }
   if (address.index >= ids.size()) {
     throw InputError(fmt::format("OpenCL platform {} has {} devices of that type, so no device {}",
                                  address.platform, ids.size(), address.index));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 
@@ -39,7 +40,8 @@ class OpenClQueue : public runtime::Queue {
   void finish() override;
 
  private:
-  bool has_kernels_ = false;  ///< Since the last finish().
+  /// Since the last finish(). A trial of the device may share the queue with a sweep.
+  std::atomic<bool> has_kernels_ = false;
   const OpenClApi* api_ = &OpenClApi::get();
   Owned<cl_command_queue> queue_{nullptr, api_->clReleaseCommandQueue};
 };

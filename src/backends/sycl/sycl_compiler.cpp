@@ -1,6 +1,7 @@
 #include "backends/sycl/sycl_compiler.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdlib>
 

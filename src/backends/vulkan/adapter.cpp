@@ -77,7 +77,6 @@ VulkanAdapter survey(VkPhysicalDevice handle) {
   vulkan().vkGetPhysicalDeviceProperties2(handle, &head);
   FeatureChain features;
   vulkan().vkGetPhysicalDeviceFeatures2(handle, &features.head);
-  if (features.head.features.shaderInt64 == VK_FALSE) throw Unsupported(name + " has no 64-bit integers");
   const std::vector families =
       vulkan_list<VkQueueFamilyProperties>(vulkan().vkGetPhysicalDeviceQueueFamilyProperties, handle);
   const auto family = std::ranges::find_if(
@@ -108,6 +107,7 @@ VulkanAdapter survey(VkPhysicalDevice handle) {
       .rule_book = "vulkan",
       .is_gpu = head.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU,
       .has_f64 = features.head.features.shaderFloat64 != VK_FALSE,
+      .has_u64 = features.head.features.shaderInt64 != VK_FALSE,
       .max_group_size = std::min({limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0],
                                   limits.maxComputeSharedMemorySize / shared_bytes_per_thread}),
       .max_buffer_bytes = std::ranges::min({std::uint64_t{limits.maxStorageBufferRange},
@@ -126,7 +126,7 @@ VulkanAdapter survey(VkPhysicalDevice handle) {
 
 VulkanObject<VkDevice> VulkanAdapter::open() const {
   FeatureChain features;
-  features.head.features.shaderInt64 = VK_TRUE;
+  features.head.features.shaderInt64 = info.has_u64 ? VK_TRUE : VK_FALSE;
   features.head.features.shaderFloat64 = info.has_f64 ? VK_TRUE : VK_FALSE;
   features.head.features.shaderInt16 = features.v11.storageBuffer16BitAccess = has_int16 ? VK_TRUE : VK_FALSE;
   features.v12.shaderFloat16 = has_f16 ? VK_TRUE : VK_FALSE;
@@ -144,21 +144,24 @@ VulkanObject<VkDevice> VulkanAdapter::open() const {
   return {device, [](VkDevice own) { vulkan().vkDestroyDevice(own, nullptr); }};
 }
 
-std::vector<VulkanAdapter> vulkan_adapters() {
-  std::vector<VulkanAdapter> adapters;
-  std::string absence = fmt::format("the Vulkan loader finds no device; {}", vulkan_remedy);
+VulkanAdapters vulkan_adapters() {
+  VulkanAdapters found;
   for (VkPhysicalDevice handle :
        vulkan_list<VkPhysicalDevice>(vulkan().vkEnumeratePhysicalDevices, vulkan_instance())) {
     try {
-      adapters.push_back(survey(handle));
+      found.usable.push_back(survey(handle));
     } catch (const Unsupported& lack) {
-      absence = lack.what();
+      VkPhysicalDeviceProperties properties{};
+      vulkan().vkGetPhysicalDeviceProperties(handle, &properties);
+      found.refused.push_back(
+          {properties.deviceName, lack.what(), properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU});
     }
   }
-  if (adapters.empty()) throw Unsupported(absence);
-  std::ranges::stable_partition(adapters, [](const VulkanAdapter& adapter) { return adapter.info.is_gpu; });
-  for (unsigned index = 0; index < adapters.size(); ++index) adapters[index].info.index = index;
-  return adapters;
+  if (found.usable.empty() && found.refused.empty())
+    throw Unsupported(fmt::format("the Vulkan loader finds no device; {}", vulkan_remedy));
+  std::ranges::stable_partition(found.usable, [](const VulkanAdapter& each) { return each.info.is_gpu; });
+  for (unsigned index = 0; index < found.usable.size(); ++index) found.usable[index].info.index = index;
+  return found;
 }
 
 }  // namespace ulpscope::backends

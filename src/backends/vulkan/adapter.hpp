@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "backends/registry.hpp"
 #include "backends/vulkan/float_controls.hpp"
 #include "backends/vulkan/vulkan_api.hpp"
 #include "runtime/device.hpp"
@@ -24,7 +25,12 @@ struct VulkanAdapter {
   [[nodiscard]] VulkanObject<VkDevice> open() const;
 };
 
-/// Those that can run kernels, GPUs first. Throws Unsupported if there is none.
-std::vector<VulkanAdapter> vulkan_adapters();
+struct VulkanAdapters {
+  std::vector<VulkanAdapter> usable;  ///< GPUs first.
+  std::vector<RefusedDevice> refused;
+};
+
+/// Throws Unsupported if there is none of either kind.
+VulkanAdapters vulkan_adapters();
 
 }  // namespace ulpscope::backends

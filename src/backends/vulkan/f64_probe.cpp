@@ -1,6 +1,7 @@
 #include "backends/vulkan/f64_probe.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <limits>
 #include <random>

@@ -1,6 +1,7 @@
 #include "backends/vulkan/float_controls.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

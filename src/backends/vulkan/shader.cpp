@@ -39,6 +39,7 @@ void check_capabilities(const SpirvModule& module, const VulkanAdapter& adapter)
     };
     require(SpvCapabilityFloat16, adapter.has_f16, "f16");
     require(SpvCapabilityFloat64, adapter.info.has_f64, "f64");
+    require(SpvCapabilityInt64, adapter.info.has_u64, "64-bit integers");
     require(SpvCapabilityInt16, adapter.has_int16, "16-bit integers");
   }
 }

@@ -1,6 +1,7 @@
 #include "backends/vulkan/spirv_subject.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>

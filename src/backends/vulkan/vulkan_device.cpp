@@ -10,6 +10,7 @@
 #include "backends/vulkan/shader.hpp"
 #include "core/float_environment.hpp"
 #include "ir/dialects/glsl.hpp"
+#include "ir/dialects/word_pairs.hpp"
 
 namespace ulpscope::backends {
 namespace {
@@ -42,14 +43,14 @@ class VulkanDevice : public runtime::Device {
 
   /// Vulkan promises f64 no more than the precision of f32, so only a trial can tell.
   std::string f64_shortfall() override {
-    if (!info().has_f64) return Device::f64_shortfall();
+    if (!info().has_f64 || !info().has_u64) return Device::f64_shortfall();
     const std::scoped_lock lock(probing_);
     if (!shortfall_) shortfall_ = probe_f64(*this);
     return *shortfall_;
   }
 
   [[nodiscard]] std::string source(const runtime::Kernel& kernel) const override {
-    return ir::emit_source(kernel.code, ir::glsl_dialect());
+    return ir::emit_source(kernel.code, info().has_u64 ? ir::glsl_dialect() : ir::glsl_dialect_without_u64());
   }
 
   std::unique_ptr<runtime::Memory> allocate(std::span<std::byte> host) override {
@@ -125,10 +126,16 @@ class VulkanDevice : public runtime::Device {
 
 Devices find_vulkan_devices() {
   const DefaultFloatEnvironment environment;
+  auto [usable, refused] = vulkan_adapters();
+  if (usable.empty()) throw Unsupported(reasons_of(refused));
   Devices devices;
-  for (VulkanAdapter& adapter : vulkan_adapters())
-    devices.push_back(std::make_shared<VulkanDevice>(std::move(adapter)));
+  for (VulkanAdapter& adapter : usable) devices.push_back(std::make_shared<VulkanDevice>(std::move(adapter)));
   return devices;
+}
+
+std::vector<RefusedDevice> refused_vulkan_devices() {
+  const DefaultFloatEnvironment environment;
+  return vulkan_adapters().refused;
 }
 
 }  // namespace ulpscope::backends

@@ -6,5 +6,6 @@ namespace ulpscope::backends {
 
 /// Every device of every driver that has Vulkan 1.2 and 64-bit integers, GPUs first.
 Devices find_vulkan_devices();
+std::vector<RefusedDevice> refused_vulkan_devices();
 
 }  // namespace ulpscope::backends

@@ -1,6 +1,7 @@
 #include "core/builtins/offer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace ulpscope {
 

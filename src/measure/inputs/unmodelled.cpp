@@ -1,6 +1,7 @@
 #include "measure/inputs/unmodelled.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <random>

@@ -29,7 +29,7 @@ ir::Kernel trace_comparison(const Likeness& likeness, unsigned bytes, unsigned g
   const Words counts = kernel.output<std::uint64_t>("counts");
   const U64 receipt = kernel.scalar<std::uint64_t>("receipt");
 
-  const TileHead tile = load_tile_head(kernel, tiles);
+  const TileHead tile = load_tile_head(tiles, kernel.group_index());
   const ir::Value end = ir::convert<std::uint32_t>(tile.offset + tile.inputs.count);
   ir::Value index = ir::convert<std::uint32_t>(tile.offset) + kernel.local_index();
   U64 count = no_bits;

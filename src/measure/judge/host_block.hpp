@@ -54,5 +54,6 @@ struct BlockLoops {
 extern const BlockLoops portable_loops;
 extern const BlockLoops avx2_loops;
 extern const BlockLoops avx512_loops;
+extern const BlockLoops neon_loops;
 
 }  // namespace ulpscope::measure

@@ -99,6 +99,8 @@ std::vector<InstructionSet> instruction_sets() {
     sets.push_back({"avx512", avx512_loops});
   }
   if (avx2) sets.push_back({"avx2", avx2_loops});
+#elif defined(__aarch64__)
+  sets.push_back({"neon", neon_loops});
 #endif
   sets.push_back({"portable", portable_loops});
   return sets;

@@ -261,8 +261,11 @@ enum : std::uint8_t {
   receipt,
   screenings
 };
-/// The subject takes those up to `salt`, and then the number of the output whose tiles it is given.
+/// The subject takes those up to `salt`, and then these. The first is the number of the output whose tiles it
+/// is given.
 inline constexpr std::size_t output = 4;
+inline constexpr std::size_t groups_per_tile = 5;
+inline constexpr std::size_t finished = 6;
 }  // namespace argument
 
 }  // namespace ulpscope::measure

@@ -49,8 +49,8 @@ struct TileHead {
   auto fields() { return std::tie(inputs, offset); }
 };
 
-inline TileHead load_tile_head(ir::Builder& kernel, const Words& tiles) {
-  return load_words<TileHead>(tiles, kernel.group_index() * word_count<Tile>());
+inline TileHead load_tile_head(const Words& tiles, ir::Traced::U32 index) {
+  return load_words<TileHead>(tiles, index * word_count<Tile>());
 }
 
 /// Leaves the whole group's record in the first thread's. merge(own, other) adds one to another.
