@@ -84,7 +84,7 @@ class SpirvInShaders : public test::OnDevice {
     const std::string bytes = test::read_text(path);
     Spirv shader(bytes.size() / sizeof(std::uint32_t));
     std::memcpy(shader.data(), bytes.data(), bytes.size());
-    VulkanQueue queue(vulkan_adapters().at(device->info().index));
+    VulkanQueue queue(vulkan_adapters().usable.at(device->info().index));
     const VulkanPipeline pipeline = queue.build(shader, 1, 0);
     const std::span contents = std::as_writable_bytes(std::span(numbers));
     const VulkanBlock block = queue.acquire(contents.size());

@@ -268,7 +268,7 @@ TEST(GraphErrors, NeverNarrowForADeviceThatLacksSomething) {
       std::make_shared<runtime::HostDevice>(runtime::DeviceInfo{.backend = "small", .formats = {f32}});
   const Array<double> wide(Buffer<double>("wide", 1));
   EXPECT_THAT(
-      [&] { detail::lower(detail::record_task("t", 1, [&](Index i) { wide.store(i, 1.0); }), small); },
+      [&] { detail::lower(detail::record_task("t", 1, [&](Index i) { wide.store(i, 1.0); }), small, 1); },
       ThrowsMessage<Unsupported>(HasSubstr("uses f64, which small:0 lacks")));
   const auto native = [](Index i, const Array<float>& x) { x.store(i, builtin("native_exp", Value(1.0F))); };
   EXPECT_THAT([&] { Plan(TaskGraph().task("t", 1, native, Buffer<float>("x", 1)), "host"); },

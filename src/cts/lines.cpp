@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdio>
 
 #include "core/parallel.hpp"
 #include "report/text.hpp"
@@ -18,7 +19,9 @@ using report::Row;
 std::string value_text(const Format& format, Bits bits, bool all_digits = false) {
   const double value = format.decode(bits);
   if (format.is_integer()) return fmt::format("{:.0f}", value);
-  return all_digits ? fmt::format("{:.13a}", value) : fmt::format("{:a}", value);
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), all_digits ? "%.13a" : "%a", value);
+  return text.data();
 }
 
 std::string bits_text(const Format& format, Bits bits) {

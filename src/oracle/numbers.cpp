@@ -81,7 +81,9 @@ std::string decimal_text(const Format& format, Bits bits) {
 }
 
 std::string hex_float_text(const Format& format, Bits bits) {
-  return format.is_integer() ? decimal_text(format, bits) : fmt::format("{:a}", format.decode(bits));
+  if (format.is_integer()) return decimal_text(format, bits);
+  // From version 10, fmt writes a zero with the exponent -1022.
+  return replace_all(fmt::format("{:a}", format.decode(bits)), "0x0p-1022", "0x0p+0");
 }
 
 std::string bits_text(const Format& format, Bits bits) {
