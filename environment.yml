@@ -3,6 +3,7 @@ name: ulpscope
 channels: [conda-forge, nodefaults]
 dependencies:
   - gxx
+  - binutils
   # Programs built against it start on every glibc since.
   - sysroot_linux-64=2.28
   - cmake>=3.25

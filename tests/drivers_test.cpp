@@ -70,9 +70,14 @@ TEST_F(Rusticl, ASubjectWithLongLoopsGetsFewerInputsInAWorkItem) {
 }
 
 TEST_F(Rusticl, ALoopThatTheDriverCutsShortIsAnError) {
-  const nlohmann::json row = checked(looping_subject(70000) + " --range 1:1.00001", environment, 3)[0];
+  const Outcome outcome =
+      run_ulpscope("check --json - " + looping_subject(70000) + " --range 1:1.00001", environment);
+  if (outcome.status == 0 && outcome.err.find("rusticl 22") == std::string::npos)
+    GTEST_SKIP() << "this Mesa runs the loop to its end";
+  const nlohmann::json row = timeless_rows(outcome.out)[0];
+  EXPECT_EQ(outcome.status, 3);
   EXPECT_EQ(row["verdict"], "error");
-  EXPECT_THAT(row["reason"], HasSubstr("did not run to their end"));
+  EXPECT_THAT(row.value("reason", ""), HasSubstr("did not run to their end"));
 }
 
 TEST_F(Rusticl, CtsSaysWhichDeviceTypeToName) {

@@ -17,6 +17,10 @@ using Words = hn::ScalableTag<std::uint64_t>;
 
 struct Mask {
   hn::Mask<Reals> lanes;
+
+  // GCC would build implicit constructors without this target's instructions.
+  Mask() : lanes(hn::FirstN(Reals(), 0)) {}
+  HWY_INLINE Mask(hn::Mask<Reals> mask) : lanes(mask) {}
 };
 
 struct F64 {
