@@ -147,7 +147,7 @@ void expect_members(const json& sample, const json& current, const std::string& 
 TEST(Check, TheResultFileKeepsEveryMemberOfSchema1) {
   const json sample = json::parse(test::read_text(test::data_file("results-schema-1.json")));
   const test::ScratchFolder folder;
-  const std::string path = folder.write("out.json", "old");
+  const std::string path = folder.path("out.json");
   const std::string command = sample["tool"]["command"];
   const std::size_t start = command.find("check");
   EXPECT_EQ(run_ulpscope(command.substr(start, command.find("--json") - start) + "--json " + path).status, 1);

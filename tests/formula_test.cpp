@@ -153,8 +153,10 @@ TEST(Reference, WorksUpToItsLimitsAndRefusesBeyond) {
   EXPECT_EQ(formula_value(longest, 1), 2048);
   EXPECT_THAT(formula_fault(longest + "+x"), testing::HasSubstr("at most 4096"));
   std::string deepest = "x";
-  for (int depth = 1; depth < 128; ++depth) deepest = fmt::format("tanh({})", deepest);
+  for (int depth = 1; depth < 128; ++depth)
+    deepest = fmt::format("{}({})", depth > 12 ? "abs" : "tanh", deepest);
   EXPECT_EQ(formula_value(deepest, 0x1p-60), 0x1p-60);
+  EXPECT_THAT(formula_fault("tanh" + deepest.substr(3)), testing::HasSubstr("at most 12 deep"));
   EXPECT_THAT(formula_fault("-" + deepest), testing::HasSubstr("more than 128 deep"));
   EXPECT_EQ(formula_value("(((x^1000)^1000)^1000)^1000 + 9^9^9^9", 3), HUGE_VAL);
 }

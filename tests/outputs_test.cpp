@@ -57,8 +57,8 @@ TEST(Outputs, ComeFromOneCallAtEachInput) {
   const Measurement found = swept_pair(counting, pair_rule("sincos", "ulp = 1"), test::all_between(0.9, 1.1));
   EXPECT_EQ(found.verdict, Verdict::pass);
   EXPECT_EQ(found.standing.judged, 2 * Count{found.findings.inputs});
-  // The guards make some calls of their own.
-  EXPECT_LT(calls, found.findings.inputs + 20000);
+  // The guards make some calls of their own, and the first calls are repeated.
+  EXPECT_LT(calls, found.findings.inputs + 100000);
 }
 
 TEST(Outputs, OneWrongResultIsFoundInEither) {
@@ -216,9 +216,9 @@ TEST_P(DeviceOutputs, OneBadLaneOfTheSecondFailsOnlyItsWidth) {
     Sweep sweep(device, frexp_with("if ({n} == 4) ((int*)&second)[2] ^= 2"), pair_rule("frexp", "ulp = 0"),
                 demand, {judge});
     for (const Measurement& each : sweep.run()) {
-      EXPECT_NEAR(static_cast<double>(each.findings.failures),
-                  each.width == 4 ? static_cast<double>(each.findings.inputs) / 4 : 0,
-                  each.width == 4 ? 32 : 0);
+      EXPECT_GE(each.findings.failures, each.width == 4 ? (each.findings.inputs / 4) - 32 : 0);
+      EXPECT_LE(each.findings.failures,
+                each.width == 4 ? ((each.findings.inputs + each.neighbour_inputs) / 4) + 32 : 0);
     }
   }
 }

@@ -169,7 +169,7 @@ TEST(Report, JunitIsWellFormedAndCountsEachOutcome) {
   EXPECT_EQ(
       value_of("concat(count(//testcase), count(//failure), count(//error), count(//skipped), count(//img))"),
       "82120");
-  EXPECT_EQ(value_of("concat(/*/@tests, /*/@failures, /*/@errors, /*/@skipped)"), "8212");
+  EXPECT_EQ(value_of("concat(/*/@tests, /*/@failures, /*/@errors, sum(/*/*/@skipped))"), "8212");
   EXPECT_EQ(value_of("string(//testsuite[2]//property/@value)"), report::printable(awkward_text));
 }
 
@@ -245,7 +245,7 @@ TEST(Diff, PairsSpellingsAcrossDevicesAndExits1ForARegression) {
       fmt::format("diff {} {}", old_file, folder.write("new.json", report::to_json(cuda))));
   EXPECT_EQ(outcome.status, 1);
   for (const char* line :
-       {"worse +expf +f32 +pass 1 +pass 2", "gone +sin", "new +__expf", "1 worse, 1 gone, 1 new"})
+       {"worse +expf +f32 +pass 1 ULP +pass 2 ULP", "gone +sin", "new +__expf", "1 worse, 1 gone, 1 new"})
     EXPECT_THAT(outcome.out, testing::ContainsRegex(line));
   EXPECT_EQ(test::run_ulpscope(fmt::format("diff {0} {0}", old_file)).status, 0);
   EXPECT_EQ(test::run_ulpscope("diff " + old_file).status, 2);

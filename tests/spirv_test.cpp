@@ -194,7 +194,7 @@ TEST_P(SpirvInShaders, AUsersMistakesAreNamed) {
   EXPECT_THAT(complaint("b.spv", bytes, "--symbol god_abs"), HasSubstr("good_abs"));
   EXPECT_THAT(complaint("c.spv", bytes.substr(0, 401), "--symbol good_abs"), HasSubstr("c.spv"));
   EXPECT_THAT(complaint("d.spv", bytes.substr(0, bytes.size() - 8), "--symbol good_abs"), HasSubstr("d.spv"));
-  EXPECT_THAT(complaint("e.spv", bytes, "--symbol good_abs --type f64"), HasSubstr("no matching"));
+  EXPECT_THAT(complaint("e.spv", bytes, "--symbol good_abs --type f64"), HasSubstr("of f32, not of f64"));
   EXPECT_THAT(complaint("f.spvasm", "OpCapability Shader\nOpNonsense\n", "--symbol f"), HasSubstr("line 2"));
   const emit::Wanted wanted = emit::wanted_functions({"fabs"}, {}).front();
   EXPECT_THAT(complaint("g.spvasm", emitted_spirv(wanted, "spirv-opencl", Variant::fused), "--symbol f"),

@@ -534,8 +534,9 @@ TEST(Widths, OneBadLaneFailsOnlyItsWidth) {
     const std::vector<Measurement> found = widths.run();
     for (const Measurement& each : found)
       EXPECT_EQ(each.verdict, each.width == 4 ? Verdict::fail : Verdict::pass) << each.width;
-    EXPECT_NEAR(static_cast<double>(found[2].findings.failures), static_cast<double>(size_of(demand)) / 4,
-                32);
+    // It also fails in that lane of the vectors of unrelated inputs.
+    EXPECT_GE(found[2].findings.failures + 32, size_of(demand) / 4);
+    EXPECT_LE(found[2].findings.failures, 32 + ((size_of(demand) + found[2].neighbour_inputs) / 4));
     EXPECT_THAT(found[2].notes, testing::Contains(HasSubstr("differ from the scalar's")));
     EXPECT_THAT(found[2].diagnosis, testing::Contains(HasSubstr("only in lane 2")));
   }

@@ -10,6 +10,7 @@
 
 #include "check/explain.hpp"
 #include "check/literal_rows.hpp"
+#include "check/own_signature.hpp"
 #include "check/portable.hpp"
 #include "check/ranges.hpp"
 #include "check/record.hpp"
@@ -19,10 +20,12 @@
 #include "core/files.hpp"
 #include "core/float_environment.hpp"
 #include "core/own_code.hpp"
+#include "core/packing.hpp"
 #include "core/stopwatch.hpp"
 #include "measure/listed_subject.hpp"
 #include "oracle/numbers.hpp"
 #include "runtime/batch_compiler.hpp"
+#include "spec/reach.hpp"
 
 namespace ulpscope::check {
 
@@ -88,6 +91,7 @@ CheckRun::CheckRun(std::vector<Request> requests, CheckOptions options)
     if (request.samples == 0U) throw InputError("--samples must be at least 1");
   }
   venue_ = open_venue(requests_.at(0));
+  record_driver(driver_code_, std::exchange(libraries_, loaded_libraries()), venue_.backend->language);
   if (requests_[0].literals) check_takes_literals(venue_.backend->language);
   for (Request& request : requests_) settle_portable_request(request, venue_);
   std::map<Names, std::shared_ptr<const spec::Book>> loaded;
@@ -96,7 +100,7 @@ CheckRun::CheckRun(std::vector<Request> requests, CheckOptions options)
     if (!book) book = std::make_shared<spec::Book>(venue_.book_for(request));
     books_.push_back(book);
     std::size_t most_arguments = 0;
-    for (const Target& target : find_targets(request, venue_.backend->language)) {
+    for (const Target& target : targets_on(venue_, request, *book)) {
       static_cast<void>(ranges_for(request, target.builtin, 1));
       most_arguments = std::max(most_arguments, target.builtin.function->arity());
       add_jobs(books_.size() - 1, target);
@@ -106,6 +110,52 @@ CheckRun::CheckRun(std::vector<Request> requests, CheckOptions options)
           fmt::format("--range is given once for each argument, and there are only {}", most_arguments));
     }
   }
+  for (const Job& job : jobs_) refuse_what_cannot_be_honoured(job);
+}
+
+void CheckRun::refuse_what_cannot_be_honoured(const Job& job) const {
+  const Request& request = requests_[job.request];
+  const Builtin& builtin = job.target.builtin;
+  const spec::Book& book = *books_[job.request];
+  if (!job.target.missing.empty()) return;
+  const Function& output = *builtin.function->outputs_at(job.widths.front()).front();
+  const spec::Rule rule = book.stated_rule(*builtin.function, builtin.name, builtin.format);
+  std::vector<oracle::Bounds> ranges;
+  for (const measure::Range& range : ranges_for(request, builtin, job.widths.front())) {
+    const Format format = output.argument_format(ranges.size(), builtin.format);
+    ranges.push_back({format.decode(range.low), format.decode(range.high)});
+  }
+  // A list is held to its own inputs, as they are judged.
+  if (!job.listed) spec::refuse_negative_limits(rule, output, builtin.format, ranges);
+  if (!job.target.asked_by_name || !measure::most_by_mpfr(*builtin.function, builtin.format, rule)) return;
+  constexpr std::uint64_t most_samples = 1U << 22U;
+  if (request.samples > most_samples && !request.takes_fewer_samples) {
+    throw InputError(fmt::format("MPFR judges each input of {} in {}, so --samples can be at most 2^22",
+                                 builtin.function->name, builtin.format.name));
+  }
+  if (builtin.function->is_slow && (options_.search_seconds > 0 || options_.search_steps > 0))
+    throw InputError(
+        fmt::format("MPFR judges each input of {}, which is too slow for a search", builtin.function->name));
+}
+
+Names CheckRun::notes_on(const Job& job) const {
+  const Request& request = requests_[job.request];
+  const Builtin& builtin = job.target.builtin;
+  const std::size_t arity = builtin.function->arity();
+  Names notes;
+  if (!request.ranges.empty() && request.ranges.size() < arity) {
+    notes.push_back(fmt::format(
+        "--range limits only {} of its {} arguments; give it once for each",
+        request.ranges.size() == 1 ? "the first" : fmt::format("the first {}", request.ranges.size()),
+        arity));
+  }
+  if (job.target.asked_by_name) return notes;
+  const std::optional most = measure::most_by_mpfr(*builtin.function, builtin.format, rule_of(job));
+  if (most && request.samples > most && !request.takes_fewer_samples)
+    notes.push_back(fmt::format("MPFR judges each input, so it takes {} samples unless it is named", *most));
+  if (builtin.function->is_slow && (options_.search_seconds > 0 || options_.search_steps > 0))
+    notes.emplace_back("there was no search, since MPFR judges each input");
+  return notes;
 }
 
 void CheckRun::add_jobs(std::size_t request, const Target& target) {
@@ -119,6 +169,17 @@ void CheckRun::add_jobs(std::size_t request, const Target& target) {
   }
   if (widths.empty()) widths.insert(1);
 
+  const auto is_first_symbol = [&](const Job& job) {
+    return job.request == request && job.target.missing.empty() &&
+           job.target.builtin.format == target.builtin.format &&
+           job.target.builtin.name != target.builtin.name &&
+           job.target.builtin.name == symbols_of(asked).front();
+  };
+  std::optional<Builtin> compared;
+  if (const auto first = asked.symbol.empty() ? jobs_.end() : std::ranges::find_if(jobs_, is_first_symbol);
+      first != jobs_.end())
+    compared.emplace(first->target.builtin).widths = {first->widths.front()};
+
   bool shares = false;
   for (const unsigned width : widths) {
     const bool is_offered = measure::has_width(target.builtin, width);
@@ -126,7 +187,13 @@ void CheckRun::add_jobs(std::size_t request, const Target& target) {
     jobs_.back().widths.push_back(width);
     if (!is_offered && target.missing.empty())
       jobs_.back().target.missing = lacking_width(target.builtin, width);
-    shares = is_offered && !target.builtin.function->is_slow;
+    shares = is_offered && !target.builtin.function->is_slow && asked.inputs.empty() && !compared;
+    if (!jobs_.back().target.missing.empty()) continue;
+    if (compared && is_geometric) compared->widths = {width};
+    jobs_.back().compared = compared;
+    if (asked.inputs.empty()) continue;
+    jobs_.back().listed = std::make_shared<std::vector<Inputs>>(
+        asked.read_inputs(*target.builtin.function->outputs_at(width).front(), target.builtin.format));
   }
 }
 
@@ -150,8 +217,12 @@ std::size_t CheckRun::jobs_ahead(const Job& job) const {
 }
 
 measure::Subject CheckRun::subject_of(const Job& job) const {
-  return measure::subject_on(*venue_.device, job.target.builtin,
-                             venue_.flags_for(requests_[job.request], *books_[job.request]));
+  const Names flags = venue_.flags_for(requests_[job.request], *books_[job.request]);
+  measure::Subject subject = measure::subject_on(*venue_.device, job.target.builtin, flags);
+  if (job.compared)
+    subject.compared =
+        std::make_shared<measure::Subject>(measure::subject_on(*venue_.device, *job.compared, flags));
+  return subject;
 }
 
 measure::ForeseenKernels CheckRun::foresee(std::size_t index) const {
@@ -174,10 +245,13 @@ spec::Rule CheckRun::rule_of(const Job& job) const {
 
 measure::Demand CheckRun::demand_of(const Job& job, const report::Row& row) const {
   const Request& request = requests_[job.request];
-  measure::Demand demand{.seed = options_.seed,
-                         .widths = job.widths,
-                         .search_seconds = options_.search_seconds,
-                         .search_steps = options_.search_steps};
+  measure::Demand demand{
+      .seed = options_.seed,
+      .widths = job.widths,
+      .search_seconds = options_.search_seconds,
+      .search_steps = options_.search_steps,
+      .insists = request.samples && !request.takes_fewer_samples && job.target.asked_by_name,
+      .listed = job.listed};
   for (const measure::Range& range : ranges_for(request, job.target.builtin, job.widths.front()))
     demand.runs.push_back(range.runs(row.argument_formats[demand.runs.size()]));
   constexpr std::uint64_t samples_on_a_cpu = 1U << 26U;
@@ -193,6 +267,7 @@ JobOutline CheckRun::outline(std::size_t job_index) const {
   const std::vector outputs = builtin.function->outputs_at(job.widths.front());
   report::Row row{.function = builtin.function->name,
                   .subject = subject_name(request, builtin),
+                  .file = request.source.empty() ? request.library : request.source,
                   .format = builtin.format,
                   .argument_formats = argument_formats(outputs.empty() ? *builtin.function : *outputs.front(),
                                                        builtin.format),
@@ -231,12 +306,22 @@ std::string CheckRun::identity() const {
   }
   for (const Job& job : jobs_) {
     const Builtin& builtin = job.target.builtin;
+    if (job.listed) key.add(digest_of(pack(*job.listed)));
     key.add_all(
         {builtin.function->name, builtin.name, builtin.use, builtin.definitions, books_[job.request]->name});
     key.add(fmt::format("{} {} {}", job.request, builtin.format.name, fmt::join(job.widths, ",")));
     if (const auto& own = builtin.own) key.add_all({own->expression, own->source, own->library, own->symbol});
   }
   return digest_of(key.text());
+}
+
+CodeRecord CheckRun::code() const {
+  CodeRecord record = driver_code_;
+  for (const Job& job : jobs_) {
+    if (venue_.device && job.target.missing.empty()) record_subject(record, job.target.builtin);
+  }
+  if (venue_.backend->language == Language::c) record_dependencies(record, libraries_);
+  return record;
 }
 
 std::shared_ptr<CheckRun::Prepared> CheckRun::prepare(std::size_t index) const {
@@ -284,10 +369,12 @@ Piece CheckRun::measure_rows(std::size_t index, Prepared& prepared, const measur
       report::Row& row = piece.rows[piece.standings.size()];
       record(row, measurement);
       piece.standings.push_back(measurement.standing);
-      if (const auto& failure = measurement.worst_failure) {
-        row.reproduce = explain_command(requests_[job.request], job.target.builtin, row.width,
-                                        venue_.record.id, *failure->output, failure->assessment.inputs);
-      }
+      std::ranges::move(notes_on(job), std::inserter(row.notes, row.notes.begin()));
+      const Builtin& builtin = job.target.builtin;
+      add_commands(row, [&](const Inputs& inputs) {
+        return explain_command(requests_[job.request], builtin, row.width, venue_.record.id,
+                               *builtin.function->outputs_at(row.width).front(), inputs);
+      });
     }
     // The last stint of a search completes the job, but counts only its own inputs.
     if (stint.bookmark.empty()) piece.check_count();

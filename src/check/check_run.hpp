@@ -10,10 +10,12 @@
 #include <string>
 #include <vector>
 
+#include "check/code_record.hpp"
 #include "check/compile_ahead.hpp"
 #include "check/piece.hpp"
 #include "check/targets.hpp"
 #include "check/venue.hpp"
+#include "core/loaded_libraries.hpp"
 #include "measure/sweep.hpp"
 
 namespace ulpscope::check {
@@ -68,15 +70,22 @@ class CheckRun {
   /// A digest of all that the results depend on. Pieces fit together only if it is the same.
   [[nodiscard]] std::string identity() const;
 
+  /// What the command and the device's description leave open. It builds and loads the user's subjects.
+  [[nodiscard]] CodeRecord code() const;
+
  private:
   struct Job {
     std::size_t request = 0;
     Target target;
     std::vector<unsigned> widths;
+    std::shared_ptr<const std::vector<Inputs>> listed;
+    std::optional<Builtin> compared;  ///< The first of several symbols, at one width.
   };
   struct Prepared;
 
   void add_jobs(std::size_t request, const Target& target);
+  void refuse_what_cannot_be_honoured(const Job& job) const;
+  [[nodiscard]] Names notes_on(const Job& job) const;
   [[nodiscard]] bool is_gpu() const { return venue_.device && venue_.device->info().is_gpu; }
   [[nodiscard]] bool compiles_in_turn() const { return is_gpu() && venue_.device->info().compiles_in_turn; }
   [[nodiscard]] std::size_t prepared_ahead(const Job& job) const;
@@ -93,6 +102,8 @@ class CheckRun {
 
   std::vector<Request> requests_;
   CheckOptions options_;
+  std::map<std::string, std::string> libraries_ = loaded_libraries();  ///< Those that no subject brought in.
+  CodeRecord driver_code_;
   Venue venue_;
   std::vector<std::shared_ptr<const spec::Book>> books_;  ///< For each request.
   std::vector<Job> jobs_;

@@ -9,8 +9,9 @@
 namespace ulpscope::check {
 
 /// Judges one input: the given results, one for each output, or else the device's. Throws InputError,
-/// Unsupported or DeviceError.
-report::Explanation explain(Request request, const Names& inputs, const Names& results);
+/// Unsupported or DeviceError. The inputs may also be those of each lane of a vector in turn.
+report::Explanation explain(Request request, const Names& inputs, const Names& results,
+                            bool with_reproducer = false);
 
 report::Case case_of(const Function& output, const spec::Assessment& assessment, const Format& format);
 

@@ -2,14 +2,17 @@
 
 #include <algorithm>
 
+#include "check/own_signature.hpp"
 #include "check/portable.hpp"
 #include "check/ranges.hpp"
 #include "check/record.hpp"
 #include "check/sycl_rows.hpp"
 #include "check/targets.hpp"
 #include "check/venue.hpp"
+#include "core/digest.hpp"
 #include "core/float_environment.hpp"
 #include "core/isolate.hpp"
+#include "core/packing.hpp"
 #include "core/parallel.hpp"
 #include "core/stopwatch.hpp"
 #include "measure/listed_subject.hpp"
@@ -23,6 +26,7 @@ namespace {
 report::Row unmeasured_twin(const report::Row& row) {
   return {.function = row.function,
           .subject = row.subject + std::string(literals_mark),
+          .file = row.file,
           .format = row.format,
           .argument_formats = row.argument_formats,
           .width = row.width,
@@ -52,7 +56,7 @@ class LiteralBench {
     settle_portable_request(request_, venue_);
     book_ = venue_.book_for(request_);
     const Request& request = request_;
-    const std::vector targets = find_targets(request, venue_.backend->language);
+    const std::vector targets = targets_on(venue_, request, book_);
     for (const report::Row& row : rows) {
       const auto target = std::ranges::find_if(targets, [&](const Target& each) {
         return subject_at_width(subject_name(request, each.builtin), row.width) == row.subject &&
@@ -72,16 +76,19 @@ class LiteralBench {
   }
 
   void measure_into(report::Row& row, std::size_t index) const {
-    const auto& [subject, width, calls] = trials_[index];
+    const auto& [subject, own_width, calls] = trials_[index];
+    const unsigned width = own_width;
     const spec::Rule rule = rule_for(request_, book_, subject.builtin, &venue_.device->info());
     const measure::Measurement measurement =
         measure::measure_literals(venue_.device, subject, rule, width, calls);
     record(row, measurement);
-    if (const auto& failure = measurement.worst_failure) {
-      row.reproduce = explain_command(request_, subject.builtin, width, venue_.record.id, *failure->output,
-                                      failure->assessment.inputs) +
-                      " --literals";
-    }
+    const Builtin& builtin = subject.builtin;
+    add_commands(row, [&](const Inputs& inputs) {
+      return explain_command(request_, builtin, width, venue_.record.id,
+                             *builtin.function->outputs_at(width).front(), inputs) +
+             " --literals";
+    });
+    row.inputs_digest = digest_of(pack(calls));
   }
 
  private:

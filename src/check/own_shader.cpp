@@ -45,6 +45,10 @@ bool is_spirv(const OwnCode& own) {
   return path.ends_with(".spv") || path.ends_with(".spvasm") || own.source.starts_with("\x03\x02\x23\x07");
 }
 
+bool is_linked(const Builtin& builtin) {
+  return builtin.own && (is_spirv(*builtin.own) || defines_main(builtin.own->source));
+}
+
 void adapt_to_shader(Builtin& builtin) {
   if (!is_spirv(*builtin.own) && !defines_main(builtin.definitions)) return;
   try {

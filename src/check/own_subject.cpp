@@ -38,9 +38,8 @@ void check_language(const Request& request, Language language) {
 }
 
 /// A call with the wrong registers would give nonsense, which would look like the library's own error.
-void follow_symbol(const Request& request, const Function& function, std::vector<Format>& formats,
-                   std::vector<unsigned>& widths) {
-  const std::string& symbol = request.symbol;
+void follow_symbol(const Request& request, const std::string& symbol, const Function& function,
+                   std::vector<Format>& formats, std::vector<unsigned>& widths) {
   const backends::NamedSignature named = backends::signature_in_name(symbol);
   if (named.format) {
     if (!request.types.empty() && std::ranges::count(formats, *named.format) == 0)
@@ -60,9 +59,37 @@ void follow_symbol(const Request& request, const Function& function, std::vector
   }
 }
 
-std::string name_of(const Request& request, const Function& function) {
+std::string name_of(const Request& request, const std::string& symbol, const Function& function) {
   if (!request.expr.empty()) return fmt::format("{}", fmt::join(split_words(request.expr), " "));
-  return request.symbol.empty() ? function.name : request.symbol;
+  return symbol.empty() ? function.name : symbol;
+}
+
+void add_targets(std::vector<Target>& targets, const Request& request, const std::string& symbol,
+                 Builtin builtin, std::vector<Format> formats) {
+  const Language language = builtin.language;
+  builtin.name = name_of(request, symbol, *builtin.function);
+  if (language == Language::c && request.has_own_subject()) {
+    if (request.widths.size() > 1) throw InputError("a function on the host has one width");
+    builtin.widths = request.widths;
+    if (!request.library.empty()) follow_symbol(request, symbol, *builtin.function, formats, builtin.widths);
+  }
+  for (unsigned width = 1; language == Language::glsl && width <= 4; ++width) {
+    if (request.all_widths || std::ranges::count(request.widths, width) > 0) builtin.widths.push_back(width);
+  }
+  builtin.own =
+      std::make_shared<OwnCode>(OwnCode{.expression = request.expr,
+                                        .source_path = request.source,
+                                        .source = request.source.empty() ? "" : read_source(request.source),
+                                        .library = request.library,
+                                        .symbol = symbol,
+                                        .flags = split_words(request.flags),
+                                        .callable = request.callable});
+  if (!request.library.empty()) backends::library_symbol(*builtin.own);
+  for (const Format& format : formats) {
+    Target& target = targets.emplace_back(Target{builtin, "", std::ranges::count(request.types, "all") == 0});
+    target.builtin.format = format;
+    write_use(target.builtin);
+  }
 }
 
 }  // namespace
@@ -78,6 +105,9 @@ void check_own_options(const Request& request) {
     throw InputError("say which function of that file to check, with --symbol NAME");
   if (!request.expr.empty() && request.expr.find_first_not_of("; \t\r\n") == std::string::npos)
     throw InputError("--expr is empty");
+  if (!request.excluded.empty() && (request.has_own_subject() || !request.reference.empty()))
+    throw InputError("--exclude chooses among built-ins, so it does not go with your own subject");
+  symbols_of(request);
   if (request.has_own_subject() || !request.reference.empty()) reference_function(request);
 }
 
@@ -102,30 +132,9 @@ std::vector<Target> own_targets(const Request& request, Language language, std::
     if (std::ranges::count(spelled, f32, &Builtin::format) == 0) formats = {spelled.front()->format};
   }
 
-  Builtin builtin{.language = language, .name = name_of(request, function), .function = &function};
-  if (language == Language::c && request.has_own_subject()) {
-    if (request.widths.size() > 1) throw InputError("a function on the host has one width");
-    builtin.widths = request.widths;
-    if (!request.library.empty()) follow_symbol(request, function, formats, builtin.widths);
-  }
-  for (unsigned width = 1; language == Language::glsl && width <= 4; ++width) {
-    if (request.all_widths || std::ranges::count(request.widths, width) > 0) builtin.widths.push_back(width);
-  }
-  builtin.own =
-      std::make_shared<OwnCode>(OwnCode{.expression = request.expr,
-                                        .source_path = request.source,
-                                        .source = request.source.empty() ? "" : read_source(request.source),
-                                        .library = request.library,
-                                        .symbol = request.symbol,
-                                        .flags = split_words(request.flags),
-                                        .callable = request.callable});
-  if (!request.library.empty()) backends::library_symbol(*builtin.own);
   std::vector<Target> targets;
-  for (const Format& format : formats) {
-    Target& target = targets.emplace_back(Target{builtin, "", std::ranges::count(request.types, "all") == 0});
-    target.builtin.format = format;
-    write_use(target.builtin);
-  }
+  for (const std::string& symbol : request.symbol.empty() ? Names{""} : symbols_of(request))
+    add_targets(targets, request, symbol, {.language = language, .function = &function}, formats);
   return targets;
 }
 

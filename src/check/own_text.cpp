@@ -114,6 +114,17 @@ std::string call_of(const Builtin& builtin) {
   return fmt::format("{}({})", builtin.own->symbol, fmt::join(arguments, ", "));
 }
 
+/// The call, made to fail to compile where the language would convert its result in silence. A function of
+/// floats may serve a 16-bit type. GLSL converts nothing downward, and the host has checks of its own.
+std::string with_type_check(const Builtin& builtin, const std::string& call) {
+  const Function& function = *builtin.function;
+  if (builtin.language == Language::c || builtin.language == Language::glsl ||
+      function.result != Result::real || function.is_geometric() || call.find("{q}") != std::string::npos)
+    return call;
+  return fmt::format("(void)sizeof(char[sizeof({0}) {1} sizeof({{T}}) ? 1 : -1]), {0}", call,
+                     builtin.format.width == 16 ? "<= 2 *" : "==");
+}
+
 /// Statements that find the arguments in registers x, y and z, and leave the result in r.
 std::string ptx_use(const Builtin& builtin, const std::string& marked) {
   const Function& function = *builtin.function;
@@ -145,6 +156,11 @@ std::string read_source(const std::string& path) {
   return bytes;
 }
 
+std::string plain_use(const Builtin& builtin) {
+  if (!builtin.own || !builtin.own->expression.empty()) return builtin.use;
+  return call_of(builtin);
+}
+
 void write_use(Builtin& builtin) {
   const OwnCode& own = *builtin.own;
   const Language language = builtin.language;
@@ -166,10 +182,10 @@ void write_use(Builtin& builtin) {
         ptx_use(builtin, marked((is_call ? call : expression) + (expression.ends_with('}') ? "" : ";")));
     return;
   }
-  builtin.use = "(" + marked(is_call ? call_of(builtin) : expression) + ")";
+  builtin.use = "(" + marked(is_call ? with_type_check(builtin, call_of(builtin)) : expression) + ")";
   const bool has_pairs =
       (language == Language::cuda || language == Language::hip) && builtin.format.width == 16;
-  if (has_pairs) builtin.pair_use = builtin.use;
+  builtin.pair_use = has_pairs ? builtin.use : "";
 }
 
 }  // namespace ulpscope::check

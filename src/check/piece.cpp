@@ -74,6 +74,11 @@ void join_champions(Row& row, Standing& standing, const Row& other, const Standi
     standing.rerun_notes = others.rerun_notes;
     standing.rerun_diagnosis = others.rerun_diagnosis;
   }
+  if (unseats(standing.closest, others.closest)) row.closest = other.closest;
+  for (const auto& [kind, judged] : other.failure_kinds) {
+    if (unseats(standing.failure_kinds[kind], others.failure_kinds.at(kind)))
+      row.failure_kinds[kind] = judged;
+  }
   join_worst_cases(row, standing, other, others);
 }
 
@@ -90,7 +95,7 @@ void join_profile(Row& row, const Row& other) {
 
 /// Adds those of the row's notes that do not come from its standing.
 void gather_notes(Names& notes, const Row& row, const Standing& standing) {
-  const Names derived = standing.notes();
+  const Names derived = standing.notes(row.failures);
   for (const std::string& note : row.notes) {
     if (std::ranges::count(derived, note) + std::ranges::count(notes, note) == 0) notes.push_back(note);
   }
@@ -98,15 +103,22 @@ void gather_notes(Names& notes, const Row& row, const Standing& standing) {
 
 void join_rows(Row& row, Standing& standing, const Row& other, const Standing& others) {
   if (standing.planned != others.planned || row.bound != other.bound || row.format != other.format ||
-      row.argument_formats != other.argument_formats) {
+      row.argument_formats != other.argument_formats || row.inputs_digest != other.inputs_digest) {
     throw DeviceError("its parts were run with different inputs or bounds");
   }
   Names notes;
   gather_notes(notes, row, standing);
   gather_notes(notes, other, others);
-  for (Count Row::* count :
-       {&Row::inputs, &Row::failures, &Row::excused, &Row::unbounded_inputs, &Row::settled})
+  for (Count Row::* count : {&Row::inputs, &Row::failures, &Row::excused, &Row::unbounded_inputs,
+                             &Row::settled, &Row::neighbour_inputs})
     row.*count += other.*count;
+  for (std::optional<Count> Row::* count : {&Row::misrounded, &Row::differences}) {
+    const std::optional<Count>& more = other.*count;
+    std::optional<Count>& own = row.*count;
+    own = own && more ? std::optional(*own + *more) : std::nullopt;
+  }
+  if (row.excuses.empty()) row.excuses = other.excuses;
+  row.samples = std::max(row.samples, other.samples);
   row.search_steps = std::max(row.search_steps, other.search_steps);
   row.landscape.add(other.landscape);
   if (row.judge == "device") row.judge = other.judge;
@@ -118,7 +130,7 @@ void join_rows(Row& row, Standing& standing, const Row& other, const Standing& o
 
   row.verdict = standing.verdict(row.failures, row.excused);
   row.diagnosis = standing.diagnosis(row.format);
-  std::ranges::move(standing.notes(), std::back_inserter(notes));
+  std::ranges::move(standing.notes(row.failures), std::back_inserter(notes));
   row.notes = std::move(notes);
 }
 

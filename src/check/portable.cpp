@@ -8,7 +8,16 @@ namespace ulpscope::check {
 namespace {
 
 std::vector<emit::Wanted> wanted_by(const Request& request) {
-  return emit::wanted_functions(request.names.empty() ? Names{"all"} : request.names, request.types);
+  Names names;
+  for (const std::string& name : request.names) {
+    const std::size_t before = names.size();
+    for (const emit::Wanted& each :
+         name.ends_with('*') ? emit::wanted_functions({"all"}, request.types) : std::vector<emit::Wanted>()) {
+      if (matches(name, each.entry->function->name)) names.push_back(each.entry->function->name);
+    }
+    if (names.size() == before) names.push_back(name);
+  }
+  return emit::wanted_functions(names.empty() ? Names{"all"} : names, request.types);
 }
 
 }  // namespace

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include <cctype>
+#include "backends/host/vector_abi.hpp"
 #include "backends/sycl/sycl_compiler.hpp"
 #include "oracle/formula_function.hpp"
 #include "oracle/numbers.hpp"
@@ -23,16 +25,57 @@ constexpr std::array bound_options{BoundOption{"--max-ulp", &Request::max_ulp, s
                                    BoundOption{"--max-abs", &Request::max_abs, spec::Accuracy::absolute},
                                    BoundOption{"--max-rel", &Request::max_rel, spec::Accuracy::relative}};
 
-constexpr std::array<std::pair<std::string_view, std::string Request::*>, 5> own_options{
+constexpr std::array<std::pair<std::string_view, std::string Request::*>, 4> own_options{
     {{"--expr", &Request::expr},
      {"--source", &Request::source},
      {"--library", &Request::library},
-     {"--symbol", &Request::symbol},
      {"--reference", &Request::reference}}};
 
 }  // namespace
 
+Names symbols_of(const Request& request) {
+  if (request.symbol.empty()) return {};
+  Names symbols(1);
+  int depth = 0;  // A template's arguments may hold anything.
+  bool is_a_name = true;
+  for (const char letter : request.symbol) {
+    if (depth == 0 && letter == ',') {
+      symbols.emplace_back();
+      continue;
+    }
+    if (letter == ' ' && symbols.back().empty()) continue;
+    if (letter == '<') ++depth;
+    is_a_name =
+        is_a_name && (depth > 0 ? letter != ';' && letter != '\n'
+                                : std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
+                                      std::string_view("_$:%").find(letter) != std::string_view::npos ||
+                                      (letter == '.' && !request.library.empty()));
+    if (letter == '>') --depth;
+    symbols.back() += letter;
+  }
+  const auto is_odd = [](const std::string& symbol) {
+    return symbol.empty() || std::isdigit(static_cast<unsigned char>(symbol.front())) != 0;
+  };
+  if (!is_a_name || depth != 0 || std::ranges::any_of(symbols, is_odd))
+    throw InputError(
+        fmt::format("--symbol takes names, not '{}'; for an expression, give --expr", request.symbol));
+  for (const std::string& symbol : symbols) {
+    if (std::ranges::count(symbols, symbol) > 1)
+      throw InputError(fmt::format("--symbol names {} twice", symbol));
+  }
+  return symbols;
+}
+
 const Function& reference_function(const Request& request) {
+  if (const Names symbols = symbols_of(request);
+      request.names.empty() && request.reference.empty() && !symbols.empty()) {
+    const Function* named = backends::signature_in_name(symbols.front()).function;
+    const auto agrees = [&](const std::string& symbol) {
+      const Function* own = backends::signature_in_name(symbol).function;
+      return own != nullptr && own->name == named->name;
+    };
+    if (named != nullptr && std::ranges::all_of(symbols, agrees)) return function_named(named->name);
+  }
   if (request.names.size() + (request.reference.empty() ? 0 : 1) != 1)
     throw InputError("say what the results should equal: give either one function or --reference FORMULA");
   if (!request.reference.empty()) return oracle::function_of_formula(request.reference);
@@ -57,11 +100,36 @@ std::optional<spec::Book> chosen_book(const Request& request) {
   return book;
 }
 
+std::optional<spec::Book> claimed_book(const Request& request) {
+  if (request.library.empty()) return std::nullopt;
+  spec::Book book{.name = "sleef"};
+  for (const std::string& symbol : symbols_of(request)) {
+    const backends::NamedSignature named = backends::signature_in_name(symbol);
+    if (named.claimed_ulp.empty() || named.function == nullptr || !named.format ||
+        named.function->name != reference_function(request).name)
+      return std::nullopt;
+    book.rows.push_back({.subjects = {symbol},
+                         .format = *named.format,
+                         .clause = {.accuracy = spec::Accuracy::ulp,
+                                    .limit = oracle::Limit(named.claimed_ulp),
+                                    .source = "the function's name"}});
+  }
+  return book;
+}
+
+bool follows_opencl(const spec::Book& book) {
+  const auto is_of_the_family = [](const std::string& name) {
+    return name.starts_with("opencl") || name.starts_with("sycl");
+  };
+  return is_of_the_family(book.name) || is_of_the_family(book.parent);
+}
+
 spec::Rule rule_for(const Request& request, const spec::Book& book, const Builtin& builtin,
                     const runtime::DeviceInfo* device) {
   spec::Rule rule = book.rule_for(*builtin.function, builtin.name, builtin.format);
   const Names flags = split_words(request.flags);
-  const bool flag_flushes = std::ranges::find_first_of(flags, book.flush_flags) != flags.end();
+  const Names flush_flags = book.defaults_for(builtin.format).flush_flags;
+  const bool flag_flushes = std::ranges::find_first_of(flags, flush_flags) != flags.end();
   const bool device_flushes =
       book.subnormals_optional && device != nullptr && device->flushes(builtin.format);
   if (request.ftz || flag_flushes || device_flushes) rule.allow_flushing();
@@ -73,17 +141,19 @@ std::string explain_command(const Request& request, const Builtin& builtin, unsi
                             const std::string& device, const Function& output, const Inputs& inputs) {
   Names at;
   for (const Bits input : inputs)
-    at.push_back(oracle::bits_text(output.argument_format(at.size(), builtin.format), input));
+    at.push_back(
+        oracle::bits_text(output.argument_format(at.size() % output.arity(), builtin.format), input));
   Names words{"ulpscope", "explain"};
   if (request.reference.empty())
     words.push_back(request.has_own_subject() || request.portable ? builtin.function->name : builtin.name);
   for (const auto& [flag, text] : own_options) {
     if (!(request.*text).empty()) words.insert(words.end(), {std::string(flag), request.*text});
   }
+  if (!request.symbol.empty()) words.insert(words.end(), {"--symbol", builtin.name});
   words.insert(words.end(),
                {"--at", fmt::format("{}", fmt::join(at, ",")), "--type", std::string(builtin.format.name)});
   if (width != 1) words.insert(words.end(), {"--width", std::to_string(width)});
-  words.insert(words.end(), {"--device", device});
+  if (!device.empty()) words.insert(words.end(), {"--device", device});
   if (!request.spec.empty()) words.insert(words.end(), {"--spec", request.spec});
   for (const BoundOption& option : bound_options) {
     if (!(request.*option.text).empty())

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include <functional>
 #include "core/builtins.hpp"
 #include "core/names.hpp"
 #include "runtime/device.hpp"
@@ -14,12 +15,17 @@ namespace ulpscope::check {
 
 /// What `check` and `explain` share: which code, on which device, by which rules. Empty means the default.
 struct Request {
-  Names names;  ///< Catalogue functions or vendors' spellings.
+  Names names;     ///< Catalogue functions or vendors' spellings, or their starts and then a `*`.
+  Names excluded;  ///< Likewise.
   Names types;
   std::vector<unsigned> widths;  ///< None means 1, or every length of a geometric function.
   bool all_widths = false;       ///< Each that the built-in has.
   Names ranges;                  ///< `LO:HI`, for each argument in turn.
   std::optional<std::uint64_t> samples;
+  bool takes_fewer_samples = false;  ///< `samples` is only the most, as with --quick.
+  std::string inputs;                ///< The path of a list, in place of samples.
+  /// Reads that list for one of Function::outputs_at().
+  std::function<std::vector<Inputs>(const Function&, const Format&)> read_inputs;
   std::string device;
   std::shared_ptr<runtime::Device> opened;  ///< In place of `device`. Its compiled kernels are kept.
   std::string spec;
@@ -34,9 +40,9 @@ struct Request {
 
   // The user's own subject, in place of the device's built-ins.
   std::string expr;
-  std::string source;   ///< A path.
-  std::string library;  ///< A path, or a name for the loader.
-  std::string symbol;
+  std::string source;              ///< A path.
+  std::string library;             ///< A path, or a name for the loader.
+  std::string symbol;              ///< One, or several with commas between.
   runtime::HostFunction callable;  ///< From the public API.
   std::string reference;           ///< A formula, in place of `names`.
 
@@ -45,18 +51,29 @@ struct Request {
   }
 };
 
+/// Each name of --symbol. Throws InputError for text that is no name.
+Names symbols_of(const Request& request);
+
 /// What results should equal: the request's reference, or else the function of its one name, which may be a
-/// vendor's spelling. It lasts as long as the process. Throws InputError.
+/// vendor's spelling, or else the one that its symbol names. It lasts as long as the process. Throws
+/// InputError.
 const Function& reference_function(const Request& request);
 
 /// The book that the request names or gives as a bound, if it does. Throws InputError.
 std::optional<spec::Book> chosen_book(const Request& request);
 
+/// The bounds that SLEEF's names claim, if each symbol has one.
+std::optional<spec::Book> claimed_book(const Request& request);
+
+/// Whether the book holds the second outputs of frexp, lgamma_r and remquo to more than C does.
+bool follows_opencl(const spec::Book& book);
+
 /// The book's rule, with flushing allowed if the request, its flags or the device call for that.
 spec::Rule rule_for(const Request& request, const spec::Book& book, const Builtin& builtin,
                     const runtime::DeviceInfo* device);
 
-/// The `explain` command for one call of this request.
+/// The `explain` command for one call of this request, or for the calls of one vector in turn. The device may
+/// be empty.
 std::string explain_command(const Request& request, const Builtin& builtin, unsigned width,
                             const std::string& device, const Function& output, const Inputs& inputs);
 

@@ -24,7 +24,7 @@ void add_foreseen_kernels(std::vector<runtime::Kernel>& kernels, const runtime::
                           const measure::Subject& subject, const measure::Demand& demand) {
   // A failure is run again from a list, and `explain` uses the same kernel.
   kernels.push_back(measure::listed_kernel(subject, demand.widths.front(), measure::group_size_on(device)));
-  if (subject.builtin.function->is_slow) return;
+  if (measure::ExactSweep::serves(subject, demand)) return;
   std::ranges::move(measure::subject_kernels(device, subject, demand), std::back_inserter(kernels));
 }
 

@@ -22,6 +22,28 @@ std::vector<Format> formats_of(const Request& request) {
   return formats.empty() ? std::vector{f32} : formats;
 }
 
+bool is_named_by(const std::string& pattern, const Builtin& builtin) {
+  return matches(pattern, builtin.name) || matches(pattern, builtin.function->name);
+}
+
+void check_name(const std::string& name, std::string_view advice) {
+  if (find_function(name) != nullptr || !builtins_named(name).empty()) return;
+  Names known;
+  for (const Function& function : catalogue()) known.emplace_back(function.name);
+  std::ranges::move(builtin_names(), std::back_inserter(known));
+  if (std::ranges::any_of(known, [&](const std::string& each) { return matches(name, each); })) return;
+  throw InputError(fmt::format("{}\n'ulpscope list functions' shows them all{}",
+                               unknown_name("function", name, known).what(), advice));
+}
+
+std::vector<Target> without_excluded(std::vector<Target> targets, const Request& request) {
+  if (request.excluded.empty()) return targets;
+  for (const std::string& pattern : request.excluded)
+    std::erase_if(targets, [&](const Target& target) { return is_named_by(pattern, target.builtin); });
+  if (targets.empty()) throw InputError("--exclude leaves nothing to check");
+  return targets;
+}
+
 class TargetFinder {
  public:
   TargetFinder(const Request& request, Language language) : request_(&request), language_(language) {}
@@ -29,7 +51,9 @@ class TargetFinder {
   std::vector<Target> find() && {
     if (request_->names.empty()) add_everything();
     for (const std::string& name : request_->names) {
-      if (const Function* function = find_function(name)) {
+      if (name.ends_with('*')) {
+        add_matching(name);
+      } else if (const Function* function = find_function(name)) {
         for (const Format& format : formats_of(*request_))
           add_named(*function, format, !wants_all_types(*request_));
       } else {
@@ -77,6 +101,23 @@ class TargetFinder {
     }
   }
 
+  /// A variant is taken only if its own spelling matches.
+  void add_matching(const std::string& pattern) {
+    const std::size_t before = targets_.size();
+    for (const Format& format : formats_of(*request_)) {
+      for (const Builtin& builtin : builtins()) {
+        if (builtin.language == language_ && builtin.format == format &&
+            (matches(pattern, builtin.name) ||
+             (!builtin.variant && matches(pattern, builtin.function->name))))
+          add({builtin});
+      }
+    }
+    const auto is_match = [&](const Target& target) { return is_named_by(pattern, target.builtin); };
+    if (targets_.size() == before && std::ranges::none_of(targets_, is_match))
+      throw InputError(
+          fmt::format("{} has no function like '{}' in that type", language_name(language_), pattern));
+  }
+
   void add_spelling(const std::string& name) {
     std::vector<const Builtin*> found = builtins_named(name);
     const Format own_format = found.front()->format;
@@ -115,19 +156,14 @@ class TargetFinder {
 }  // namespace
 
 void check_names(const Request& request) {
+  for (const std::string& name : request.excluded) check_name(name, "");
   if (request.portable) {
     check_portable_request(request);
     return;
   }
   formats_of(request);
-  for (const std::string& name : request.names) {
-    if (find_function(name) != nullptr || !builtins_named(name).empty()) continue;
-    Names known;
-    for (const Function& function : catalogue()) known.emplace_back(function.name);
-    std::ranges::move(builtin_names(), std::back_inserter(known));
-    throw InputError(std::string(unknown_name("function", name, known).what()) +
-                     "\n'ulpscope list functions' shows them all");
-  }
+  for (const std::string& name : request.names)
+    check_name(name, ". For any other, give its formula with --reference");
   check_own_options(request);
 }
 
@@ -135,7 +171,10 @@ std::optional<Language> implied_language(const Request& request) {
   if (request.portable) return std::nullopt;
   if (const std::optional own = own_language(request)) return own;
   for (const std::string& name : request.names) {
-    const std::vector found = builtins_named(name);
+    std::vector<const Builtin*> found = builtins_named(name);
+    for (const Builtin& builtin : name.ends_with('*') ? builtins() : std::span<const Builtin>()) {
+      if (is_named_by(name, builtin)) found.push_back(&builtin);
+    }
     if (find_function(name) != nullptr || found.empty() || found.front()->language == Language::c) continue;
     // HIP borrows CUDA's spellings, and SYCL those of OpenCL.
     const Language first = found.front()->language;
@@ -154,10 +193,10 @@ std::string lacking_width(const Builtin& builtin, unsigned width) {
 
 std::vector<Target> find_targets(const Request& request, Language language) {
   check_names(request);
-  if (request.portable) return portable_targets(request, language);
+  if (request.portable) return without_excluded(portable_targets(request, language), request);
   if (request.has_own_subject() || !request.reference.empty())
     return own_targets(request, language, formats_of(request));
-  return TargetFinder(request, language).find();
+  return without_excluded(TargetFinder(request, language).find(), request);
 }
 
 }  // namespace ulpscope::check

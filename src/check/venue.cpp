@@ -8,6 +8,7 @@ namespace ulpscope::check {
 
 spec::Book Venue::book_for(const Request& request) const {
   if (std::optional chosen = chosen_book(request)) return std::move(*chosen);
+  if (std::optional claimed = claimed_book(request)) return std::move(*claimed);
   const std::string own = device ? device->info().rule_book : std::string(backend->rule_book);
   const Names flags = split_words(request.flags);
   const auto is_given = [&](const Names& selectors) {

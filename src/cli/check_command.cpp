@@ -16,6 +16,7 @@
 #include "runs/dispatcher.hpp"
 #include "runs/ranks.hpp"
 #include "runs/saved_run.hpp"
+#include "table/input_list.hpp"
 
 namespace ulpscope::cli {
 namespace {
@@ -114,10 +115,14 @@ class Saver {
 class CheckCommand {
  public:
   CheckCommand(const Arguments& arguments, runs::Shard shard)
-      : arguments_(&arguments), console_(arguments.json), saver_(arguments.run, console_, arguments.json) {
+      : arguments_(&arguments),
+        console_(arguments.json),
+        saver_(arguments.run, console_, arguments.json),
+        baseline_(load_baseline(arguments)) {
     heading_.shard = shard;
     std::error_code ignored;
-    if (const std::string& path = arguments.run.resume; std::filesystem::exists(path, ignored)) {
+    if (const std::string& path = arguments.run.resume;
+        std::filesystem::exists(path, ignored) && !std::filesystem::is_empty(path, ignored)) {
       saved_ = runs::load_run(path);
     } else if (!path.empty()) {
       remark(fmt::format("'{}' does not exist yet, so this run starts from the beginning", path));
@@ -164,7 +169,9 @@ class CheckCommand {
     bar_.clear();
     console_.print(table_ + (is_empty_shard ? "\nno input falls to this shard\n"
                                             : text.ending(rows, stopwatch_.seconds())));
-    return save_and_exit(is_empty_shard ? 0 : check::exit_status(rows, arguments_->strict),
+    report::Results results = heading_.results;
+    results.rows = std::move(rows);
+    return save_and_exit(is_empty_shard ? 0 : status_of(results, baseline_, arguments_->strict, console_),
                          [&] { saver_.finish(heading_, dispatcher->ledger()); });
   }
 
@@ -175,6 +182,13 @@ class CheckCommand {
                         split_words(arguments_->request.flags)};
     heading_.identity = plan.identity;
     heading_.arguments = lasting_arguments(arguments_->run.words);
+    heading_.code = plan.code;
+    if (saved_ && saved_->heading.code.empty() && check::has_users_code(plan.code) &&
+        saved_->heading.arguments == heading_.arguments) {
+      remark(fmt::format("'{}' does not say which code it measured, so this run starts from the beginning",
+                         saver_.path));
+      saved_.reset();
+    }
     if (saved_) {
       std::string difference = heading_.difference_from(saved_->heading);
       if (difference.empty() && saved_->heading.shard != heading_.shard)
@@ -183,6 +197,8 @@ class CheckCommand {
       if (difference.empty() && saved_->ledger.jobs != plan.jobs.size()) difference = "it has other rows";
       if (!difference.empty())
         throw InputError(fmt::format("cannot resume '{}': {}", saver_.path, difference));
+      if (const std::size_t count = saved_->ledger.forget_unknown_samples(); count > 0)
+        remark(fmt::format("this version draws other samples, so {} unfinished sweep(s) start again", count));
       dispatcher.take_up(std::move(saved_->ledger));
     }
     for (std::size_t job = 0; job < plan.jobs.size(); ++job) {
@@ -245,6 +261,7 @@ class CheckCommand {
   Stopwatch stopwatch_;
   Console console_;
   Saver saver_;
+  std::optional<report::Source> baseline_;
   std::optional<runs::SavedRun> saved_;
   runs::RunHeading heading_;
   report::ProgressBar bar_{stderr};
@@ -276,9 +293,19 @@ int run_check(const Arguments& arguments) {
   if (arguments.request.literals && shard.count > 1)
     throw InputError(
         "--literals needs the whole run's worst inputs: merge the shards, then resume that file with it");
+  if (!arguments.baseline.empty() && shard.count > 1)
+    throw InputError("--baseline needs whole rows: merge the shards, then give that file to diff");
+  std::error_code ignored;
+  const std::string& list = arguments.table.path;
+  if (list == "-" || std::filesystem::is_other(list, ignored))
+    throw InputError("--inputs needs an ordinary file, since each worker reads it");
   const std::unique_ptr<runs::Ranks> ranks = run.shard.empty() ? runs::Ranks::join() : nullptr;
   const runs::Stage stage = [&] {
     check::Request request = arguments.request;
+    request.inputs = list;
+    request.read_inputs = [&](const Function& function, const Format& format) {
+      return table::read_inputs(arguments.table, function, format);
+    };
     if (ranks) ranks->choose_device(request);
     return runs::Staging{check::CheckRun({std::move(request)}, arguments.options)};
   };

@@ -11,10 +11,11 @@
 
 namespace ulpscope::cli {
 
-/// The text goes to standard error when standard output holds the JSON.
+/// The text goes to standard error when standard output holds the JSON, or anything else.
 class Console {
  public:
-  explicit Console(const std::optional<std::string>& json) {
+  explicit Console(const std::optional<std::string>& json, bool is_output_taken = false)
+      : is_output_taken_(is_output_taken) {
     if (json) json_.emplace(*json);
   }
 
@@ -36,8 +37,11 @@ class Console {
   }
 
  private:
-  [[nodiscard]] std::FILE* stream() const { return json_ && json_->is_standard_output() ? stderr : stdout; }
+  [[nodiscard]] std::FILE* stream() const {
+    return is_output_taken_ || (json_ && json_->is_standard_output()) ? stderr : stdout;
+  }
 
+  bool is_output_taken_;
   std::optional<report::ResultFile> json_;
 };
 

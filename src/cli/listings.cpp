@@ -50,7 +50,7 @@ std::string function_table() {
     }
     rows.push_back({std::string(function.name), joined(backends, ","), joined(spellings)});
   }
-  return report::columns(rows);
+  return report::fitted_columns(rows);
 }
 
 std::string book_table() {
@@ -61,7 +61,7 @@ std::string book_table() {
     const spec::Book book = spec::load_book(name);
     rows.push_back({name, joined(book.editions, ","), book.title});
   }
-  return report::columns(rows);
+  return report::fitted_columns(rows);
 }
 
 }  // namespace
@@ -79,7 +79,7 @@ int run_devices() {
       if (!line.empty()) rows.push_back(split(line, '\t'));
     }
   }
-  Console(std::nullopt).print(report::columns(rows));
+  Console(std::nullopt).print(report::fitted_columns(rows));
   return 0;
 }
 

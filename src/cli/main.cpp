@@ -9,6 +9,7 @@
 #include <cmath>
 #include <csignal>
 
+#include <filesystem>
 #include "backends/sycl/sycl_compiler.hpp"
 #include "cli/commands.hpp"
 #include "cli/emit_command.hpp"
@@ -142,7 +143,8 @@ void add_shared_options(CLI::App& command, Arguments& arguments) {
            "Your own subject: a source file, with --symbol or --expr");
   add_text(command, "--library", "FILE", request.library,
            "Your own subject: a shared library on the host, with --symbol");
-  add_text(command, "--symbol", "NAME", request.symbol, "The function to check in that file");
+  add_text(command, "--symbol", "NAME", request.symbol,
+           "The function to check in that file. Several, with commas, get a row each");
   add_text(command, "--reference", "FORMULA", request.reference,
            "What it should equal, in place of FUNCTION: an exact formula of x, y, z");
   add_text(command, "--spec", "S", request.spec,
@@ -211,13 +213,28 @@ void add_threads_option(CLI::App& command) {
       "Host threads. Default: one for each core");
 }
 
+void add_baseline_option(CLI::App& command, Arguments& arguments) {
+  add_text(command, "--baseline", "FILE", arguments.baseline,
+           "Exit 0 unless a row is worse than in this result file");
+}
+
+void add_table_options(CLI::App& command, table::TableOptions& options, const std::string& columns_help) {
+  add_text(command, "--columns", "C,...", options.columns, columns_help)->delimiter(',');
+  add_text(command, "--numbers", "HOW", options.numbers,
+           "The decimal mark, or that cells are raw bits. Default: what the table shows")
+      ->check(CLI::IsMember({"point", "comma", "bits", "decimal-bits"}));
+}
+
 void add_check_options(CLI::App& command, Arguments& arguments) {
   check::CheckOptions& options = arguments.options;
   command
       .add_option("FUNCTION", arguments.request.names,
-                  "Functions or vendors' spellings. Default: every function")
+                  "Functions or vendors' spellings, which may end in *. Default: every function")
       ->type_name("");
+  add_text(command, "--exclude", "F,...", arguments.request.excluded, "Leave these out; they may end in *")
+      ->delimiter(',');
   add_shared_options(command, arguments);
+  add_baseline_option(command, arguments);
   add_text(command, "--range", "LO:HI", arguments.request.ranges,
            "Only the inputs in this closed range; once for each argument");
   CLI::Option* samples = add_count(
@@ -225,8 +242,14 @@ void add_check_options(CLI::App& command, Arguments& arguments) {
       "This many inputs, such as 2^26 or 1e9. Default: all, up to 2^32; else 2^32 on a GPU and 2^26 on a "
       "CPU",
       read_samples);
-  command.add_flag_callback(
-             "--quick", [&] { arguments.request.samples = quick_samples; }, "2^20 samples")
+  command
+      .add_flag_callback(
+          "--quick",
+          [&] {
+            arguments.request.samples = quick_samples;
+            arguments.request.takes_fewer_samples = true;
+          },
+          "Up to 2^20 samples")
       ->excludes(samples);
   add_count(
       command, "--seed", [&](std::uint64_t seed) { options.seed = seed; }, "Picks the samples. Default: 0");
@@ -240,6 +263,14 @@ void add_check_options(CLI::App& command, Arguments& arguments) {
       command, "--search-steps", [&](std::uint64_t steps) { options.search_steps = steps; },
       "Replay a search of this many steps")
       ->excludes(search);
+  CLI::Option* inputs =
+      add_text(command, "--inputs", "FILE", arguments.table.path,
+               "The inputs in this table, in place of samples. Further columns are ignored");
+  for (const char* other : {"--range", "--samples", "--quick", "--search", "--search-steps"})
+    inputs->excludes(other);
+  add_table_options(command, arguments.table,
+                    "The inputs' columns in that table, by name or by number from 1");
+  for (const char* flag : {"--columns", "--numbers"}) command.get_option(flag)->needs(inputs);
   add_text(command, "--judge", "J", options.sweep.judge, "Where results are judged. It does not change them")
       ->check(CLI::IsMember({"auto", "device", "host", "avx512", "avx2", "neon", "portable"}));
   add_run_options(command, arguments.run);
@@ -250,25 +281,24 @@ void add_check_options(CLI::App& command, Arguments& arguments) {
 void add_explain_options(CLI::App& command, Arguments& arguments) {
   command.add_option("FUNCTION", arguments.request.names, "A function or a vendor's spelling")->type_name("");
   add_text(command, "--at", "X,...", arguments.at,
-           "The arguments: decimals, hex floats, inf, nan or raw bits")
+           "The arguments: decimals, hex floats, inf, nan or raw bits. Or those of each lane in turn")
       ->delimiter(',');
   add_text(command, "--result", "R", arguments.results,
            "The result to judge, or one for each output. Default: the device's")
       ->delimiter(',');
+  add_text(command, "--reproducer", "FILE", arguments.reproducer,
+           "Write a stand-alone program that shows this result");
   add_shared_options(command, arguments);
 }
 
-void add_judge_options(CLI::App& command, Arguments& arguments, table::TableOptions& options) {
+void add_judge_options(CLI::App& command, Arguments& arguments) {
+  table::TableOptions& options = arguments.table;
   add_text(command, "FILE", "", options.path,
            "A table: the inputs, then the result, on each row; - is standard input")
       ->required();
   add_text(command, "--function", "F", arguments.request.names, "What the results should equal");
-  add_text(command, "--columns", "C,...", options.columns,
-           "The inputs' and the result's columns, by name or by number from 1")
-      ->delimiter(',');
-  add_text(command, "--numbers", "HOW", options.numbers,
-           "The decimal mark, or that cells are raw bits. Default: what the table shows")
-      ->check(CLI::IsMember({"point", "comma", "bits", "decimal-bits"}));
+  add_table_options(command, options, "The inputs' and the result's columns, by name or by number from 1");
+  add_baseline_option(command, arguments);
   add_text(command, "--name", "TEXT", options.name, "What reports call the device. Default: the file's name");
   add_shared_options(command, arguments);
   command.get_option("--device")
@@ -304,9 +334,13 @@ void add_emit_options(CLI::App& command, EmitArguments& arguments) {
   add_text(command, "-o,--output", "FILE", arguments.output, "Default: standard output");
   add_text(command, "--prefix", "P", options.prefix, "How every name begins. Default: ulpscope_");
   add_text(command, "--arch", "A", options.architecture, "Such as sm_90 or gfx90a. Default: any");
-  command.add_flag_callback(
+  CLI::Option* no_fma = command.add_flag_callback(
       "--no-fma", [&] { options.variant = math::Variant::no_fma; },
-      "For a device that does not fuse fma, or flushes subnormals");
+      "For a device that does not fuse fma, or flushes subnormals. Default for glsl and spirv-vulkan");
+  command
+      .add_flag_callback(
+          "--fma", [&] { options.variant = math::Variant::fused; }, "The fused variant, for those two")
+      ->excludes(no_fma);
   command.add_flag("--fragment", options.fragment,
                    "To paste into your source: no header, and nothing exported");
   command.add_flag("--inline", options.inlined, "PTX to paste in place of a call, which is quicker");
@@ -338,6 +372,7 @@ int unless_output_was_lost(int status) {
 }
 
 int run(const std::string& program, const Names& words) {
+  if (std::filesystem::path(program).filename() == "test_bruteforce") return cts::run(program, words);
   if (!words.empty() && words.front() == "cts") return cts::run(program, {words.begin() + 1, words.end()});
   Arguments arguments;
   Names whole{"ulpscope"};
@@ -354,9 +389,9 @@ int run(const std::string& program, const Names& words) {
   CLI::App* explain = app.add_subcommand("explain", "One input: exact value, error, bound and verdict");
   add_explain_options(*explain, arguments);
   for (CLI::App* command : {check, explain}) add_compiler_options(*command, arguments.request);
-  table::TableOptions table_options;
+  check->get_option("--inputs")->excludes("--literals");
   CLI::App* judge = app.add_subcommand("judge", "Judge a table of results that were made elsewhere");
-  add_judge_options(*judge, arguments, table_options);
+  add_judge_options(*judge, arguments);
   ReportArguments report_arguments;
   CLI::App* report = app.add_subcommand("report", "Result files as HTML, Markdown, CSV or JUnit");
   add_report_options(*report, report_arguments);
@@ -389,9 +424,10 @@ int run(const std::string& program, const Names& words) {
   for (const CLI::App* command : app.get_subcommands()) refuse_leftovers(*command);
 
   apply_marray(*explain ? *explain : *check, arguments.request);
+  if (*check || *judge || *explain) check_files(arguments);
   if (*reject) return run_reject(reject_arguments, arguments.command_line);
   if (*check) return run_check(arguments);
-  if (*judge) return run_judge(arguments, table_options);
+  if (*judge) return run_judge(arguments);
   if (*report) return run_report(report_arguments);
   if (*diff) return run_diff(report_arguments.files);
   if (*emit) return run_emit(emit_arguments);
@@ -399,8 +435,9 @@ int run(const std::string& program, const Names& words) {
   if (*devices) return run_devices();
   if (*list) return run_list(arguments.topic);
   if (!*explain) throw InputError("give a command\n\n" + app.help());
-  if (arguments.request.names.size() + (arguments.request.reference.empty() ? 0 : 1) != 1 ||
-      arguments.at.empty())
+  const std::size_t references =
+      arguments.request.names.size() + (arguments.request.reference.empty() ? 0 : 1);
+  if (references > 1 || (references == 0 && arguments.request.symbol.empty()) || arguments.at.empty())
     throw InputError("explain takes one FUNCTION or --reference, and --at X");
   return run_explain(arguments);
 }

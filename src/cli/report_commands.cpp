@@ -14,18 +14,10 @@
 namespace ulpscope::cli {
 namespace {
 
-bool is_same_file(const std::string& one, const std::string& other) {
-  std::error_code ignored;
-  if (one == "-" || other == "-" || std::filesystem::is_other(one, ignored)) return false;
-  return std::filesystem::equivalent(one, other, ignored) ||
-         std::filesystem::absolute(one).lexically_normal() ==
-             std::filesystem::absolute(other).lexically_normal();
-}
-
-std::vector<report::Source> load_sources(const Names& files) {
+std::vector<report::Source> load_sources(const Names& files, report::Detail detail) {
   std::vector<report::Source> sources;
   for (const std::string& file : files) {
-    sources.push_back(report::load_source(file));
+    sources.push_back(report::load_source(file, detail));
     if (!sources.back().is_complete)
       fmt::print(stderr, "ulpscope: '{}' is {}\n", file, report::incomplete_warning);
   }
@@ -34,9 +26,9 @@ std::vector<report::Source> load_sources(const Names& files) {
 
 }  // namespace
 
-int run_judge(const Arguments& arguments, const table::TableOptions& options) {
-  if (arguments.json && is_same_file(*arguments.json, options.path))
-    throw InputError(fmt::format("--json would overwrite the table '{}'", options.path));
+int run_judge(const Arguments& arguments) {
+  const table::TableOptions& options = arguments.table;
+  const std::optional baseline = load_baseline(arguments);
   const Console console(arguments.json);
   std::error_code unknown_size;
   const auto size = static_cast<double>(std::filesystem::file_size(options.path, unknown_size));
@@ -50,7 +42,7 @@ int run_judge(const Arguments& arguments, const table::TableOptions& options) {
   judged.results.command = arguments.command_line;
   const report::Source source{options.path, judged.results};
   console.print(report::to_text({&source, 1}, console.colour()));
-  const int status = check::exit_status(judged.results.rows, arguments.strict);
+  const int status = status_of(judged.results, baseline, arguments.strict, console);
   try {
     console.save(judged.results);
   } catch (const std::system_error& failure) {
@@ -75,14 +67,16 @@ int run_report(const ReportArguments& arguments) {
   std::vector<report::OutputFile> outputs;
   for (const View& view : views) {
     const auto collides = [&](const View& other) {
-      return other.path == view.path || is_same_file(other.path, view.path);
+      return other.path == view.path || report::is_same_file(other.path, view.path);
     };
     if (std::ranges::count_if(views, collides) > 1)
       throw InputError(fmt::format("two reports would go to '{}'", view.path));
     report::refuse_to_replace_results(view.path);
+    report::refuse_to_replace("a report", view.path, arguments.files);
     outputs.emplace_back(view.path);
   }
-  const std::vector sources = load_sources(arguments.files);
+  const std::vector sources =
+      load_sources(arguments.files, arguments.html.empty() ? report::Detail::summary : report::Detail::whole);
   for (std::size_t index = 0; index < views.size(); ++index)
     outputs[index].write(views[index].write(sources));
   if (views.empty()) report::OutputFile("-").write(report::to_text(sources, Console(std::nullopt).colour()));
@@ -91,7 +85,7 @@ int run_report(const ReportArguments& arguments) {
 
 int run_diff(const Names& files) {
   if (files.size() != 2) throw InputError("diff takes two result files: OLD and NEW");
-  const std::vector sources = load_sources(files);
+  const std::vector sources = load_sources(files, report::Detail::with_landscapes);
   const std::vector changes = report::compare(sources[0].results, sources[1].results);
   Console(std::nullopt).print(report::diff_text(sources[0], sources[1], changes));
   return std::ranges::any_of(changes, &report::Change::is_regression) ? 1 : 0;

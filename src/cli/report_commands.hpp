@@ -16,7 +16,7 @@ struct ReportArguments {
 };
 
 // Each gives the exit status.
-int run_judge(const Arguments& arguments, const table::TableOptions& options);
+int run_judge(const Arguments& arguments);
 int run_report(const ReportArguments& arguments);
 int run_diff(const Names& files);
 

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <link.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,6 +11,7 @@
 
 #include "core/digest.hpp"
 #include "core/files.hpp"
+#include "core/loaded_libraries.hpp"
 
 // An entry is named by its key's digest. It holds a checksum of the rest, that digest again, a line for each
 // watched library, an empty line and the bytes.
@@ -32,15 +32,9 @@ std::string identity_of(const fs::path& path) {
 }
 
 std::string library_lines() {
-  Names paths;
-  const auto collect = [](dl_phdr_info* library, std::size_t /*size*/, void* found) {
-    if (std::string_view(library->dlpi_name).find('/') != std::string_view::npos)
-      static_cast<Names*>(found)->emplace_back(library->dlpi_name);
-    return 0;
-  };
-  dl_iterate_phdr(collect, &paths);
   std::string lines;
-  for (const std::string& path : paths) lines += fmt::format("{} {}\n", identity_of(path), path);
+  for (const auto& [path, build_id] : loaded_libraries())
+    lines += fmt::format("{} {}\n", identity_of(path), path);
   return lines;
 }
 

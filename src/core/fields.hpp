@@ -8,7 +8,7 @@
 namespace ulpscope {
 
 /// Calls visit(leaf, twin...) for each leaf of records that have the same layout but may differ in their
-/// leaves' types. A record lists its members with fields(); arrays and tuples count as records.
+/// leaves' types. A record lists its members with fields(); arrays, vectors and tuples count as records.
 template <class Visit, class Record, class... Twins>
 constexpr void for_each_field(Visit&& visit, Record&& record, Twins&&... twins) {
   using Plain = std::remove_cvref_t<Record>;
@@ -21,6 +21,8 @@ constexpr void for_each_field(Visit&& visit, Record&& record, Twins&&... twins) 
     [&]<std::size_t... members>(std::index_sequence<members...>) {
       (visit_member(std::integral_constant<std::size_t, members>{}), ...);
     }(std::make_index_sequence<std::tuple_size_v<Plain>>{});
+  } else if constexpr (sizeof...(Twins) == 0 && requires { record.capacity(); }) {
+    for (auto& element : record) for_each_field(visit, element);
   } else {
     visit(record, twins...);
   }

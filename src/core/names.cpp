@@ -36,7 +36,7 @@ std::optional<std::string> nearest_name(std::string_view name, const Names& know
   constexpr std::size_t longest_name = 64;
   const std::string wanted = lower_case(name.substr(0, longest_name));
   std::optional<std::string> nearest;
-  std::size_t fewest = std::max<std::size_t>(3, (wanted.size() / 2) + 1);
+  std::size_t fewest = std::max<std::size_t>(wanted.size() / 3, 1) + 1;
   for (const std::string& candidate : known) {
     const std::size_t edits = edit_distance(wanted, lower_case(candidate));
     if (edits < fewest) {
@@ -56,6 +56,10 @@ InputError unknown_name(std::string_view what, std::string_view name, const Name
     message += fmt::format(" (choose from {})", fmt::join(known, ", "));
   }
   return InputError{message};
+}
+
+bool matches(std::string_view pattern, std::string_view name) {
+  return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1)) : name == pattern;
 }
 
 Names split(std::string_view text, char separator) {

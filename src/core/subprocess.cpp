@@ -91,6 +91,8 @@ pid_t spawn(Names words, Names environment, const Capture& output, const Capture
   return child;
 }
 
+}  // namespace
+
 std::vector<pid_t> children_of(pid_t parent) {
   std::vector<pid_t> children;
   for (const std::filesystem::path& folder : files_in("/proc")) {
@@ -104,8 +106,6 @@ std::vector<pid_t> children_of(pid_t parent) {
   }
   return children;
 }
-
-}  // namespace
 
 Ending Ending::from_wait_status(int wait_status) {
   return WIFSIGNALED(wait_status) ? Ending{.signal = WTERMSIG(wait_status)}

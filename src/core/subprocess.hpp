@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include <vector>
 #include "core/names.hpp"
 
 namespace ulpscope {
@@ -35,6 +36,8 @@ ProgramRun run_program(const Names& words, double seconds, const Names& environm
 
 /// Where run_program() would find it.
 std::optional<std::filesystem::path> find_program(const std::string& name);
+
+std::vector<pid_t> children_of(pid_t parent);
 
 /// Kills a child and its descendants. They share our process group, so that Ctrl-C reaches them too.
 void kill_with_descendants(pid_t process);

@@ -21,6 +21,14 @@ namespace ulpscope {
 namespace {
 
 constexpr int longest_wait_ms = 100;
+constexpr int stop_signal = SIGUSR1;
+
+sigset_t supervisor_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {stop_signal, SIGCHLD, SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, signal);
+  return signals;
+}
 
 std::string last_line_of(std::string text) {
   text.erase(text.find_last_not_of(" \r\n") + 1);
@@ -45,7 +53,7 @@ double wait_for_events(std::span<Link* const> links) {
 
 Worker::~Worker() {
   if (process_ == 0) return;
-  kill(process_, SIGKILL);
+  stop();
   // A process that is stuck in the kernel's half of a driver cannot be waited for.
   const Stopwatch stopwatch;
   while (waitpid(process_, nullptr, WNOHANG) == 0 && stopwatch.seconds() < 10) usleep(200);
@@ -58,7 +66,7 @@ void Worker::start() {
   if (pipe2(ends.data(), O_CLOEXEC) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
   output_ = Descriptor(ends[0]);
-  const Descriptor their_output(ends[1]);
+  Descriptor their_output(ends[1]);
   fcntl(output_.number(), F_SETFL, O_NONBLOCK);
   channel_ = std::move(ours);
   last_output_.clear();
@@ -72,10 +80,51 @@ void Worker::start() {
   std::signal(SIGCHLD, SIG_DFL);
   std::fflush(nullptr);
   const pid_t parent = getpid();
+  // Blocked from the start, so that an early stop() is not lost.
+  const sigset_t awaited = supervisor_signals();
+  sigset_t usual;
+  pthread_sigmask(SIG_BLOCK, &awaited, &usual);
   const pid_t child = fork();
-  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a worker");
-  if (child == 0) live(parent, std::move(theirs), their_output);
+  const int failure = errno;
+  if (child == 0) supervise(parent, std::move(theirs), std::move(their_output));
+  pthread_sigmask(SIG_SETMASK, &usual, nullptr);
+  if (child < 0) throw std::system_error(failure, std::generic_category(), "cannot start a worker");
   process_ = child;
+}
+
+void Worker::supervise(pid_t parent, Channel channel, Descriptor output) noexcept {
+  prctl(PR_SET_PDEATHSIG, stop_signal);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  const sigset_t awaited = supervisor_signals();
+  const pid_t own = getpid();
+  const pid_t worker = getppid() == parent ? fork() : -1;
+  if (worker == 0) {
+    sigprocmask(SIG_UNBLOCK, &awaited, nullptr);
+    live(own, std::move(channel), output);
+  }
+  // A signal to the whole job then reaches the worker, and leaves this process to clean up.
+  setsid();
+  channel = {};
+  output = {};
+  int wait_status = W_EXITCODE(1, 0);
+  while (worker > 0 && waitpid(worker, &wait_status, WNOHANG) == 0) {
+    const int signal = sigwaitinfo(&awaited, nullptr);
+    if (signal > 0 && signal != SIGCHLD) kill(worker, signal == stop_signal ? SIGKILL : signal);
+  }
+  // Orphans become this process's children.
+  for (pid_t ended = 0; (ended = waitpid(-1, nullptr, WNOHANG)) >= 0;) {
+    if (ended > 0) continue;
+    for (const pid_t child : children_of(own)) kill_with_descendants(child);
+    usleep(1000);
+  }
+  scratch_ = nullptr;
+  if (WIFSIGNALED(wait_status)) {
+    prctl(PR_SET_DUMPABLE, 0);
+    std::signal(WTERMSIG(wait_status), SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &awaited, nullptr);
+    kill(own, WTERMSIG(wait_status));
+  }
+  _exit(WEXITSTATUS(wait_status));
 }
 
 void Worker::live(pid_t parent, Channel channel, const Descriptor& output) const noexcept {
@@ -103,7 +152,9 @@ void Worker::send(std::string_view message) {
   channel_.send(message);
 }
 
-void Worker::stop() { kill_with_descendants(process_); }
+void Worker::stop() {
+  if (process_ > 0) kill(process_, stop_signal);
+}
 
 void Worker::pass_on_output() {
   constexpr std::size_t most_kept = 1000;

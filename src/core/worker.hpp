@@ -50,7 +50,8 @@ double wait_for_events(std::span<Link* const> links);
 enum class Chatter : std::uint8_t { passed_on, dropped };
 
 /// A forked copy of this process, which should have started no thread and loaded no driver. It does not
-/// outlive the thread that started it.
+/// outlive the thread that started it. A small process between the two removes whatever the worker leaves,
+/// processes and temporary files alike, even if this process is killed.
 class Worker final : public Link {
  public:
   explicit Worker(std::function<void(Channel&)> serve, Chatter chatter = Chatter::passed_on)
@@ -64,6 +65,7 @@ class Worker final : public Link {
   [[nodiscard]] std::vector<int> descriptors() const override;
 
  private:
+  [[noreturn]] void supervise(pid_t parent, Channel channel, Descriptor output) noexcept;
   [[noreturn]] void live(pid_t parent, Channel channel, const Descriptor& output) const noexcept;
   void pass_on_output();
 

@@ -65,8 +65,10 @@ class Parser {
       const std::string word = take();
       if (!word.starts_with('-')) {
         read_plain_word(word);
-      } else if (is_among(word, "--timeout --workers")) {
-        read_own_option(word);
+      } else if (const std::string name = word.substr(0, word.find('='));
+                 is_among(name, "--timeout --workers --json --baseline --exclude")) {
+        if (name != word) rest_.push_back(word.substr(name.size() + 1));
+        read_own_option(name, rest_.empty() ? "" : take());
       } else if (!read_shared_option(word)) {
         read_letters(word);
       }
@@ -124,10 +126,15 @@ class Parser {
     options_.recorded.push_back(word);
   }
 
-  /// The suite has neither.
-  void read_own_option(const std::string& name) {
+  /// The suite has none of these.
+  void read_own_option(const std::string& name, const std::string& value) {
+    if (value.empty()) throw InputError(name + " needs a value");
+    if (name == "--json") options_.json = value;
+    if (name == "--baseline") options_.baseline = value;
+    if (name == "--exclude") std::ranges::move(split(value, ','), std::back_inserter(options_.excluded));
+    if (!is_among(name, "--timeout --workers")) return;
     constexpr unsigned most_workers = 256;
-    const unsigned number = number_for(name, rest_.empty() ? "" : take());
+    const unsigned number = number_for(name, value);
     if (number == 0) throw InputError(name + " must be at least 1");
     if (name == "--timeout") options_.timeout = number;
     if (name == "--workers") options_.workers = std::min(number, most_workers);
@@ -263,6 +270,9 @@ Takes the arguments of the OpenCL conformance suite's test_bruteforce. It is no 
   --timeout N               a sub-test that makes no progress for N seconds fails (600)
   --workers N               processes that share the sub-tests (1)
 
+  --exclude T,...           leave these tests out; they may end in *
+  --json FILE               a result file, for report, diff and --baseline
+  --baseline FILE           exit 0 unless a row is worse than in that result file
   --compilation-mode M          online, binary or spir-v
   --compilation-cache-mode M    compile-if-absent, force-read, overwrite or dump-cl-files
   --compilation-cache-path P    where sources and compiled kernels go (.)

@@ -43,6 +43,9 @@ struct Options {
   double timeout = usual_timeout_seconds;
 
   std::optional<std::string> results_file;
+  std::string json;
+  std::string baseline;
+  Names excluded;
   Names recorded;  ///< The options and numbers, as the results file lists them.
   Names warnings;
 };

@@ -8,10 +8,14 @@
 #include <ctime>
 #include <nlohmann/json.hpp>
 
+#include <set>
 #include "core/packing.hpp"
 #include "core/parallel.hpp"
 #include "cts/lines.hpp"
+#include "report/diff.hpp"
+#include "report/json.hpp"
 #include "report/output_file.hpp"
+#include "report/result_file.hpp"
 
 namespace ulpscope::cts {
 namespace {
@@ -19,6 +23,12 @@ namespace {
 enum class Status : std::uint8_t { pass, fail, skip };
 
 using Statuses = std::vector<std::pair<std::string, Status>>;
+
+struct Outcome {
+  Statuses statuses;
+  report::Results results;
+  std::set<Names> failing;  ///< The identities of the rows that went wrong in a sub-test that failed.
+};
 
 /// At once, so that a log shows how far a run has come.
 void say(std::string_view text) {
@@ -34,7 +44,7 @@ class Runner {
     unpack(dispatcher.plan().greeting, script_);
   }
 
-  Statuses run(const Names& names, std::uint64_t seed) && {
+  Outcome run(const Names& names, std::uint64_t seed) && {
     say(fmt::format("Random seed: {}.\n\n{}", seed, script_.device_block));
     request_all(*dispatcher_, script_.edge_cases);
     for (const ScriptedTest& test : script_.tests) {
@@ -51,12 +61,25 @@ class Runner {
     };
     say(totals_line(failed_sub_tests_, sub_tests_begun_, "sub-test"));
     say(totals_line(count(Status::fail), count(Status::fail) + count(Status::pass), "test"));
-    return std::move(statuses_);
+    if (outcome_.results.rows.empty())
+      fmt::print(stderr, "ulpscope cts: nothing ran: the arguments leave no sub-test\n");
+    outcome_.statuses = std::move(statuses_);
+    outcome_.results.device = dispatcher_->plan().device;
+    outcome_.results.seed = seed;
+    return std::move(outcome_);
   }
 
  private:
-  [[nodiscard]] Status run_edge_cases() const {
+  void keep(const std::vector<report::Row>& rows, bool has_failed) {
+    for (const report::Row& row : rows) {
+      outcome_.results.rows.push_back(row);
+      if (has_failed && went_wrong(row)) outcome_.failing.insert(report::identity_of(row));
+    }
+  }
+
+  Status run_edge_cases() {
     const std::vector rows = rows_of(*dispatcher_, script_.edge_cases);
+    keep(rows, true);
     Format format;
     for (const report::Row& row : rows) {
       if (std::exchange(format, row.format) != row.format) say(fmt::format("{}\n", c_type_name(format)));
@@ -83,6 +106,8 @@ class Runner {
       const Finding finding = judge_sub_test(*dispatcher_, step, options_->link_only);
       say(sub_test_outcome(finding, *options_));
       if (finding.failure) ++failed_sub_tests_;
+      keep(finding.rows, finding.failure.has_value());
+      keep(finding.by_suite, true);
     }
     return failed_sub_tests_ > failed_before || has_stopped() ? Status::fail : Status::pass;
   }
@@ -93,23 +118,26 @@ class Runner {
   unsigned sub_tests_begun_ = 0;
   unsigned failed_sub_tests_ = 0;
   Statuses statuses_;
+  Outcome outcome_;
 };
 
-Statuses run_on_device(const Names& names, const Options& options) {
+Outcome run_on_device(const Names& names, const Options& options) {
   check::CheckOptions check_options{.link_only = options.link_only};
   if (options.randomize) check_options.seed = static_cast<std::uint64_t>(std::time(nullptr));
   std::unique_ptr<runs::Dispatcher> dispatcher;
   try {
     dispatcher = std::make_unique<runs::Dispatcher>(
         [&] { return stage_tests(names, options, check_options); },
-        runs::WorkOptions{.timeout = options.timeout, .workers = options.workers, .keeps_landscapes = false},
+        runs::WorkOptions{.timeout = options.timeout,
+                          .workers = options.workers,
+                          .keeps_landscapes = !options.json.empty() || !options.baseline.empty()},
         runs::Watcher{
             .warning = [](const std::string& text) { fmt::print(stderr, "ulpscope cts: {}\n", text); }});
   } catch (const DeviceError& error) {
     say(fmt::format("ERROR: {}\n", error.what()));
     Statuses statuses;
     for (const std::string& name : test_names()) statuses.emplace_back(name, Status::fail);
-    return statuses;
+    return {statuses};
   }
   return Runner(options, *dispatcher).run(names, check_options.seed);
 }
@@ -133,7 +161,16 @@ void save_results(const std::string& path, const std::string& text) {
   say(fmt::format("Saving results to {}: success!\n", path));
 }
 
-int run_or_throw(const std::string& program_path, const Options& options) {
+bool is_worse(const report::Source& baseline, const Outcome& outcome) {
+  const report::Gate gate = report::compare_with_baseline(baseline, outcome.results);
+  say(gate.text);
+  return gate.is_worse || std::ranges::any_of(gate.new_rows, [&](const report::Row& row) {
+           return outcome.failing.contains(report::identity_of(row));
+         });
+}
+
+int run_or_throw(const std::string& program_path, const Names& arguments) {
+  const Options options = parse_arguments(arguments);
   if (options.help || options.list) {
     Names names = test_names();
     std::ranges::sort(names);
@@ -141,15 +178,31 @@ int run_or_throw(const std::string& program_path, const Options& options) {
     say(fmt::format("\t{}\n", fmt::join(names, "\n\t")));
     return 0;
   }
-  const Names names = select_tests(options.tests);
+  const Names names = without_tests(select_tests(options.tests), options.excluded);
+  if (options.json == "-")
+    throw InputError("--json needs a file, since the suite's lines take the standard output");
+  const std::string suites_file = options.results_file.value_or("");
+  report::refuse_to_replace("--json", options.json, {options.baseline, suites_file});
+  report::refuse_to_replace("CL_CONFORMANCE_RESULTS_FILENAME", suites_file, {options.baseline});
+  std::optional<report::Source> baseline;
+  if (!options.baseline.empty())
+    baseline = report::load_source(options.baseline, report::Detail::with_landscapes);
+  std::optional<report::ResultFile> json;
+  if (!options.json.empty()) json.emplace(options.json);
+
   for (const std::string& warning : options.warnings) say(fmt::format("WARNING: {}\n", warning));
   say("This is ulpscope in the place of test_bruteforce. Its results are no Khronos submission.\n");
   if (options.wimpy) say(fmt::format("Wimpy mode, with factor {}: fewer inputs.\n", options.wimpy_factor));
   set_thread_count(options.threads);
 
-  const Statuses statuses = run_on_device(names, options);
+  Outcome outcome = run_on_device(names, options);
+  const Statuses& statuses = outcome.statuses;
   if (options.results_file)
     save_results(*options.results_file, results_text(program_path, options, statuses));
+  outcome.results.version = ULPSCOPE_VERSION;
+  outcome.results.command = "ulpscope cts " + check::shell_command(arguments);
+  if (json) json->write(report::to_json(outcome.results));
+  if (baseline && !outcome.results.rows.empty()) return is_worse(*baseline, outcome) ? 1 : 0;
   return std::ranges::count(statuses, Status::fail, &Statuses::value_type::second) > 0 ? 1 : 0;
 }
 
@@ -157,7 +210,7 @@ int run_or_throw(const std::string& program_path, const Options& options) {
 
 int run(const std::string& program_path, const Names& arguments) {
   try {
-    return run_or_throw(program_path, parse_arguments(arguments));
+    return run_or_throw(program_path, arguments);
   } catch (const std::exception& error) {
     fmt::print(stderr, "ulpscope cts: {}\n", error.what());
     return 1;

@@ -49,7 +49,8 @@ Finding judge_sub_test(runs::Dispatcher& dispatcher, const Step& step, bool link
   if (link_only || finding.failure || !(finding.departure || step.suite_is_stricter)) return finding;
 
   request_all(dispatcher, step.by_suite, true);
-  finding.failure = first_of(rows_of(dispatcher, step.by_suite), went_wrong);
+  finding.by_suite = rows_of(dispatcher, step.by_suite);
+  finding.failure = first_of(finding.by_suite, went_wrong);
   return finding;
 }
 

@@ -13,6 +13,7 @@ struct Finding {
   std::vector<report::Row> rows;         ///< By the specification, one for each width.
   std::optional<report::Row> failure;    ///< The first that the suite would fail, or that could not be run.
   std::optional<report::Row> departure;  ///< The first that only the specification fails.
+  std::vector<report::Row> by_suite;     ///< If they were needed.
 };
 
 /// Has the workers begin on these, after whatever was asked before.

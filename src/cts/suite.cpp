@@ -39,7 +39,9 @@ check::Request request_for(const std::string& name, const Format& format, const 
   request.opened = device.device;
   request.spec = device.is_embedded ? "opencl-embedded" : "opencl";
   request.flags = options.flush ? "-cl-denorms-are-zero" : "";
+  request.ftz = options.flush && format == f16;  // The flag leaves f16 alone, but the suite excuses it too.
   request.widths = options.widths;
+  request.takes_fewer_samples = true;
   request.samples = input_count(format, options, device.is_embedded);
   return request;
 }
@@ -118,6 +120,16 @@ Names select_tests(const Names& words) {
     if (picked.size() == before) throw unknown_name("test", word, names);
   }
   std::erase_if(names, [&](const std::string& name) { return !picked.contains(name); });
+  return names;
+}
+
+Names without_tests(Names names, const Names& excluded) {
+  for (const std::string& pattern : excluded) {
+    const auto is_match = [&](const std::string& name) { return matches(pattern, name); };
+    if (std::ranges::none_of(test_names(), is_match)) throw unknown_name("test", pattern, test_names());
+    std::erase_if(names, is_match);
+  }
+  if (names.empty()) throw InputError("--exclude leaves no test");
   return names;
 }
 

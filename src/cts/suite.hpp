@@ -37,6 +37,9 @@ Names test_names();
 /// Those that the words pick, in that order. Throws InputError if a word picks none, or one is picked twice.
 Names select_tests(const Names& words);
 
+/// Throws InputError if a pattern matches no test, or none is left.
+Names without_tests(Names names, const Names& excluded);
+
 /// For any test but that of the edge cases.
 Test plan_test(const std::string& name, const Options& options, const backends::OpenClChoice& device);
 

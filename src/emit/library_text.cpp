@@ -195,19 +195,23 @@ std::string library_text(std::span<const Wanted> functions, const Options& optio
     throw InputError(fmt::format("--fragment is for text to paste; the target {} is linked", target.name));
   if (options.inlined && target.language != Language::ptx)
     throw InputError(fmt::format("--inline is for ptx; a compiler of {} inlines by itself", target.name));
+  // Vulkan lets a device round the product of an fma, and flush subnormals.
+  const bool is_for_vulkan = target.name == "glsl" || target.name == "spirv-vulkan";
+  const math::Variant variant =
+      options.variant.value_or(is_for_vulkan ? math::Variant::no_fma : math::Variant::fused);
   Job job{
       .prefix = checked_prefix(options.prefix),
-      .claims = options.variant == math::Variant::fused
+      .claims = variant == math::Variant::fused
                     ? "Written by ulpscope. It needs IEEE arithmetic with subnormals, and a fused fma."
                     : "Written by ulpscope, without fma. Its bounds hold for normal arguments and results.",
       .fragment = options.fragment,
       .inlined = options.inlined,
       .architecture = checked_architecture(target, options.architecture)};
   for (const Wanted& wanted : functions) {
-    job.functions.push_back(traced_for(options.target, *wanted.entry, options.variant));
+    job.functions.push_back(traced_for(options.target, *wanted.entry, variant));
     job.functions.back().name = wanted.name;
-    job.claims += fmt::format("\n  {}{}: {}", job.prefix, wanted.name,
-                              claim_text(wanted.entry->claim(options.variant)));
+    job.claims +=
+        fmt::format("\n  {}{}: {}", job.prefix, wanted.name, claim_text(wanted.entry->claim(variant)));
   }
   return target.write(job);
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "core/builtins.hpp"
 #include "math/library.hpp"
 
@@ -22,8 +23,8 @@ std::vector<Wanted> wanted_functions(const Names& functions, const Names& types)
 
 struct Options {
   std::string target;
-  std::string prefix = "ulpscope";  ///< An underscore follows it, unless it ends with one.
-  math::Variant variant = math::Variant::fused;
+  std::string prefix = "ulpscope";       ///< An underscore follows it, unless it ends with one.
+  std::optional<math::Variant> variant;  ///< By default, one that is right on every device of the target.
   /// To be pasted into the user's source, and so with no header and nothing exported.
   bool fragment = false;
   bool inlined = false;  ///< PTX to be pasted in place of a call.

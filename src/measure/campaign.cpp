@@ -7,6 +7,9 @@
 #include <set>
 #include <utility>
 
+#include <random>
+#include "core/digest.hpp"
+#include "core/packing.hpp"
 #include "core/parallel.hpp"
 #include "measure/guard.hpp"
 #include "measure/pursuit.hpp"
@@ -66,6 +69,29 @@ void Campaign::lay_out() {
     outputs_[tilings_.size() - 1].layout = std::move(layout);
   }
   hold_tiles(0, inputs());
+  if (demand_.is_exhaustive() && unmodelled().empty()) return;
+  const Selection& selection = outputs_.front().layout.selection;
+  inputs_digest_ = digest_of(pack(selection.seed(), selection.stripes()));
+}
+
+std::vector<Inputs> Campaign::some_inputs(std::size_t count) const {
+  const Selection& selection = outputs_.front().layout.selection;
+  const std::vector<Stripe>& stripes = selection.stripes();
+  std::mt19937_64 random(selection.seed());
+  std::vector<Inputs> calls;
+  while (calls.size() < count) {
+    // By stripe and by input in turn, since the short stripes hold the rare kinds.
+    const auto by_input =
+        std::ranges::upper_bound(stripes, random() % std::max<std::uint64_t>(selection.count(), 1), {},
+                                 &Stripe::serial) -
+        1;
+    const Stripe& stripe = calls.size() % 2 == 0 ? *by_input : stripes[random() % stripes.size()];
+    Inputs& call = calls.emplace_back(selection.inputs(stripe, random() % stripe.count));
+    // A stripe may stand for every call of a box.
+    for (std::size_t axis = 0; !selection.drawing().random && axis < call.size(); ++axis)
+      call[axis] += random() % stripe.axes.at(axis).span;
+  }
+  return calls;
 }
 
 Campaign::Outputs Campaign::own_outputs() const {

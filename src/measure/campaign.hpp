@@ -62,6 +62,11 @@ class Campaign {
   [[nodiscard]] const Kernels& kernels() const { return kernels_; }
   [[nodiscard]] Count inputs() const { return tilings_.front().inputs(); }
   [[nodiscard]] const Runs& unmodelled() const { return outputs_.front().layout.unmodelled; }
+  [[nodiscard]] const std::string& inputs_digest() const { return inputs_digest_; }
+
+  /// A random draw from its inputs.
+  [[nodiscard]] std::vector<Inputs> some_inputs(std::size_t count) const;
+
   /// For each clause of the rule, how many inputs the whole sweep applies it to, up to 2^64 - 1.
   [[nodiscard]] std::vector<std::uint64_t> clause_inputs() const;
 
@@ -92,6 +97,7 @@ class Campaign {
   std::vector<Output> outputs_;   ///< The tiles of their layouts are the ones in hand.
   std::pair<Count, Count> held_;  ///< What those were cut for.
   std::vector<Tiling> tilings_;
+  std::string inputs_digest_;
   LaunchLimit launch_limit_;
   std::unique_ptr<Crew> crew_;
 };

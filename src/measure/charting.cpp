@@ -34,7 +34,7 @@ void chart(Landscape& landscape, const Standard& standard, const Layout& layout,
   const std::size_t peak = has_own_measure(region.scale) ? measured_peak : ulp_peak;
   region.error = std::max(tally.peaks.at(peak).error, 0.0);
   if (region.scale != Landscape::Scale::none)
-    region.bound = std::max(zone.criterion.outward.fail, zone.criterion.inward.fail);
+    region.bound = std::max({zone.criterion.outward.fail, zone.criterion.inward.fail, 0.0});
 
   const std::size_t argument = standard.function->arguments.find('r');
   if (argument == std::string::npos) return;
@@ -63,7 +63,8 @@ void chart(Landscape& landscape, const Function& output, const Format& format,
                            .failures = assessment.outcome == spec::Outcome::violates ? 1U : 0U};
   region.error = has_own_measure(region.scale) ? std::abs(assessment.error) : ulp;
   if (region.scale != Landscape::Scale::none)
-    region.bound = assessment.clause->allowance(oracle::point_of(output, format, assessment.inputs)).high;
+    region.bound =
+        std::fmax(assessment.clause->allowance(oracle::point_of(output, format, assessment.inputs)).high, 0);
   landscape.add(format, region);
 }
 

@@ -59,94 +59,21 @@ bool is_flat(const oracle::Patch& patch, const Format& format) {
          span < std::ldexp(std::abs(coefficients[0]), 12 - format.precision);
 }
 
-}  // namespace
-
-Criterion criterion_for(const Standard& standard, const Clause& clause, const oracle::Box& box) {
-  const spec::Rule& rule = *standard.rule;
-  const Format& format = standard.format;
-  const Measure measure = clause.measure();
-  const bool prescribed = clause.accuracy == Accuracy::prescribed;
-  const bool ignored = rule.edge_cases == EdgeCases::ignored && !prescribed;
-  const bool signs_underflow = (prescribed || (clause.is_rounded() && !ignored)) && !rule.any_zero_sign;
-  // The correctly rounded value always conforms to an inherited clause.
-  const bool is_inherited = clause.accuracy == Accuracy::inherited;
-  Criterion criterion{
-      .steps = flag(measure == Measure::steps || is_inherited),
-      .absolute = flag(measure == Measure::absolute),
-      .relative = flag(measure == Measure::relative || measure == Measure::relative_to_normal),
-      .relative_floor = measure == Measure::relative_to_normal ? static_cast<double>(format.min_normal()) : 0,
-      .bounded = flag(clause.is_bounded()),
-      .derivation = !clause.derivation_for(*standard.function)
-                        ? 0
-                        : static_cast<std::uint64_t>(&clause - rule.clauses.data()) + 1,
-      .may_be_unfused = flag(clause.accuracy == Accuracy::fused_or_unfused),
-      .match_non_finite = flag(clause.is_bounded() || rule.edge_cases == EdgeCases::prescribed),
-      .match_zero = flag(rule.edge_cases == EdgeCases::prescribed),
-      .sign_zero = flag(signs_underflow || (rule.edge_cases == EdgeCases::prescribed && !rule.any_zero_sign)),
-      .sign_underflow = flag(signs_underflow),
-      .excuse_non_finite = flag(ignored),
-      .excuse_saturation = flag(rule.truncates),
-      .flushed_input = {1, 0, 1, 0}};
-  set_limits(criterion, clause, is_inherited ? Bounds{0.5, 0.5} : clause.allowance(box), format);
-  if (rule.may_flush) set_flush_thresholds(criterion, clause, clause.limit.over(box), format);
-  // The judge's unfused product is rounded to nearest.
-  criterion.trust_passes_only =
-      flag(criterion.may_be_unfused != 0 && clause.rounding != Rounding::nearest_even);
-
-  return criterion;
+/// Whether a value of the cell may be subnormal. In 32 bits, no wave comes that near to zero.
+bool may_be_tiny(const oracle::Patch& patch, const Format& format) {
+  const oracle::Shape shape = shape_of(patch.cell);
+  if (shape != oracle::Shape::polynomial && shape != oracle::Shape::over_sine)
+    return format.width < f32.width;
+  const auto reach =
+      static_cast<double>(std::max(patch.run.last - patch.cell.centre, patch.cell.centre - patch.run.first));
+  double rest = 0;
+  for (std::size_t order = oracle::cell_terms - 1; order > 0; --order)
+    rest = (rest + std::abs(patch.cell.coefficients.at(order))) * reach;
+  return !(std::abs(patch.cell.coefficients[0]) - rest > 2 * format.smallest_normal_value());
 }
 
-void allow_flushed_input(const Standard& standard, Criterion& criterion) {
-  // The results that suit a zero are consecutive floats around its correct result, so bisection finds them.
-  const Format& format = standard.format;
-  const std::int64_t top = format.ordinal(format.infinity());
-  std::size_t end = 0;
-  for (const Bits zero : {Bits{0}, format.sign_bit()}) {
-    const auto suits = [&](Bits result) {
-      return spec::suits_flushed_input(*standard.rule, *standard.function, format, zero, result);
-    };
-    if (suits(format.quiet_nan())) criterion.flushed_input_nan = 1;
-    const oracle::Exact exact(*standard.function, format, zero);
-    const Bits correct = exact.is_nan() ? 0 : exact.rounded(standard.rule->clause_at({{{0, 0}}}).rounding);
-    for (const std::int64_t beyond : {-top - 1, top + 1}) {
-      std::int64_t good = format.ordinal(correct);
-      std::int64_t bad = beyond;
-      for (std::int64_t middle = std::midpoint(good, bad); middle != good;
-           middle = std::midpoint(good, bad)) {
-        (suits(format.from_ordinal(middle)) ? good : bad) = middle;
-      }
-      // With no suitable result at all, the two ends pass each other.
-      criterion.flushed_input.at(end++) =
-          suits(correct) ? format.decode(format.from_ordinal(good)) : -static_cast<double>(beyond);
-    }
-  }
-}
-
-Setup setup_for(const Standard& standard, const Drawing& drawing, unsigned stored_bytes) {
-  const Function& function = *standard.function;
-  Setup setup{.format = standard.format,
-              .drawing = drawing,
-              .stored_bytes = stored_bytes,
-              .operation = operation_of(function),
-              .integer_result = function.result != Result::real,
-              .integer_second_argument = function.arguments == "ri",
-              .absorbs_nan = function.absorbs_nan,
-              .flushing = standard.rule->may_flush,
-              .waves = &oracle::wave_series(),
-              .elementary = &oracle::elementary_series()};
-  if (setup.operation == Operation::none) setup.shapes = oracle::shapes_of(function, standard.format);
-  for (const Clause& clause : standard.rule->clauses) {
-    setup.derivations.push_back(clause.derivation_for(function));
-    setup.absolute = setup.absolute || clause.accuracy == Accuracy::absolute;
-    setup.relative = setup.relative || clause.accuracy == Accuracy::relative;
-    setup.unfused = setup.unfused || clause.accuracy == Accuracy::fused_or_unfused;
-    setup.rounds_down = setup.rounds_down || clause.rounding == Rounding::downward;
-  }
-  return setup;
-}
-
-void prepare_screen(Tile& tile, const Format& format, const oracle::Patch& patch,
-                    const Criterion& criterion) {
+void set_screen_limit(Tile& tile, const Format& format, const oracle::Patch& patch,
+                      const Criterion& criterion) {
   const oracle::Cell& cell = patch.cell;
   // Where the verdict may vary from one input to the next, only the thorough half can give it.
   const bool varies = criterion.trust_nothing != 0 ||
@@ -186,6 +113,113 @@ void prepare_screen(Tile& tile, const Format& format, const oracle::Patch& patch
   } else {
     tile.screen_limit = limit / 2;
   }
+}
+
+}  // namespace
+
+Criterion criterion_for(const Standard& standard, const Clause& clause, const oracle::Box& box) {
+  const spec::Rule& rule = *standard.rule;
+  const Format& format = standard.format;
+  const Measure measure = clause.measure();
+  const bool prescribed = clause.accuracy == Accuracy::prescribed;
+  const bool ignored = rule.edge_cases == EdgeCases::ignored && !prescribed;
+  const bool signs_underflow = (prescribed || (clause.is_rounded() && !ignored)) && !rule.any_zero_sign;
+  // The correctly rounded value always conforms to an inherited clause.
+  const bool is_inherited = clause.accuracy == Accuracy::inherited;
+  Criterion criterion{
+      .steps = flag(measure == Measure::steps || is_inherited),
+      .absolute = flag(measure == Measure::absolute) + flag(clause.from_rounded),
+      .relative = flag(measure == Measure::relative || measure == Measure::relative_to_normal),
+      .relative_floor = measure == Measure::relative_to_normal ? static_cast<double>(format.min_normal()) : 0,
+      .bounded = flag(clause.is_bounded()),
+      .derivation = !clause.derivation_for(*standard.function)
+                        ? 0
+                        : static_cast<std::uint64_t>(&clause - rule.clauses.data()) + 1,
+      .may_be_unfused = flag(clause.accuracy == Accuracy::fused_or_unfused),
+      .match_non_finite = flag(clause.is_bounded() || rule.edge_cases == EdgeCases::prescribed),
+      .match_zero = flag(rule.edge_cases == EdgeCases::prescribed),
+      .sign_zero = flag(signs_underflow || (rule.edge_cases == EdgeCases::prescribed && !rule.any_zero_sign)),
+      .sign_underflow = flag(signs_underflow),
+      .excuse_non_finite = flag(ignored),
+      .excuse_saturation = flag(rule.truncates),
+      .flushed_input = {1, 0, 1, 0}};
+  set_limits(criterion, clause, is_inherited ? Bounds{0.5, 0.5} : clause.allowance(box), format);
+  if (rule.may_flush) set_flush_thresholds(criterion, clause, clause.limit.over(box), format);
+  // The judge's unfused product is rounded to nearest.
+  criterion.trust_passes_only =
+      flag(criterion.may_be_unfused != 0 && clause.rounding != Rounding::nearest_even);
+
+  return criterion;
+}
+
+void allow_flushed_input(const Standard& standard, Criterion& criterion) {
+  // The results that suit a zero are consecutive floats around its correct result, so bisection finds them.
+  const Format& format = standard.format;
+  const std::int64_t top = format.ordinal(format.infinity());
+  std::size_t end = 0;
+  for (const Bits zero : {Bits{0}, format.sign_bit()}) {
+    const auto suits = [&](Bits result) {
+      // Subnormal results are refused apart, and must not leave a gap here.
+      if (standard.rule->must_flush && format.is_subnormal(result))
+        result = (result & format.sign_bit()) | format.min_normal();
+      return spec::suits_flushed_input(*standard.rule, *standard.function, format, zero, result);
+    };
+    if (suits(format.quiet_nan())) criterion.flushed_input_nan = 1;
+    const oracle::Exact exact(*standard.function, format, zero);
+    const Bits correct = exact.is_nan() ? 0 : exact.rounded(standard.rule->clause_at({{{0, 0}}}).rounding);
+    for (const std::int64_t beyond : {-top - 1, top + 1}) {
+      std::int64_t good = format.ordinal(correct);
+      std::int64_t bad = beyond;
+      for (std::int64_t middle = std::midpoint(good, bad); middle != good;
+           middle = std::midpoint(good, bad)) {
+        (suits(format.from_ordinal(middle)) ? good : bad) = middle;
+      }
+      // With no suitable result at all, the two ends pass each other.
+      criterion.flushed_input.at(end++) =
+          suits(correct) ? format.decode(format.from_ordinal(good)) : -static_cast<double>(beyond);
+    }
+    if (!standard.rule->must_flush) continue;
+    double& low = criterion.flushed_input.at(end - 2);
+    double& high = criterion.flushed_input.at(end - 1);
+    if (low == 0 && suits(format.sign_bit())) low = below_zero;
+    if (high == 0 && !suits(0)) high = below_zero;
+  }
+}
+
+Setup setup_for(const Standard& standard, const Drawing& drawing, unsigned stored_bytes) {
+  const Function& function = *standard.function;
+  Setup setup{.format = standard.format,
+              .drawing = drawing,
+              .stored_bytes = stored_bytes,
+              .operation = operation_of(function),
+              .integer_result = function.result != Result::real,
+              .integer_second_argument = function.arguments == "ri",
+              .absorbs_nan = function.absorbs_nan,
+              .flushing = standard.rule->may_flush,
+              .must_flush = standard.rule->must_flush && function.result == Result::real,
+              .waves = &oracle::wave_series(),
+              .elementary = &oracle::elementary_series()};
+  if (setup.operation == Operation::none) setup.shapes = oracle::shapes_of(function, standard.format);
+  for (const Clause& clause : standard.rule->clauses) {
+    setup.derivations.push_back(clause.derivation_for(function));
+    setup.absolute = setup.absolute || clause.accuracy == Accuracy::absolute;
+    setup.relative = setup.relative || clause.accuracy == Accuracy::relative;
+    setup.unfused = setup.unfused || clause.accuracy == Accuracy::fused_or_unfused;
+    setup.rounds_down = setup.rounds_down || clause.rounding == Rounding::downward;
+  }
+  return setup;
+}
+
+void prepare_screen(Tile& tile, const Standard& standard, const oracle::Patch& patch,
+                    const Criterion& criterion) {
+  const Format& format = standard.format;
+  set_screen_limit(tile, format, patch, criterion);
+  if (!standard.rule->may_flush || shape_of(patch.cell) == oracle::Shape::constant) return;
+  // The screen knows nothing of flushing, so it must not clear what a flush would excuse or should change.
+  const bool is_tiny = may_be_tiny(patch, format);
+  if (is_tiny) tile.screen_limit = std::min(tile.screen_limit, 0.5);
+  if (standard.rule->must_flush && (is_tiny || format.magnitude(patch.run.first) < format.min_normal()))
+    tile.screen_limit = -1;
 }
 
 }  // namespace ulpscope::measure

@@ -23,6 +23,7 @@ void allow_flushed_input(const Standard& standard, Criterion& criterion);
 Setup setup_for(const Standard& standard, const Drawing& drawing, unsigned stored_bytes);
 
 /// Sets the tile's screen limit and guards.
-void prepare_screen(Tile& tile, const Format& format, const oracle::Patch& patch, const Criterion& criterion);
+void prepare_screen(Tile& tile, const Standard& standard, const oracle::Patch& patch,
+                    const Criterion& criterion);
 
 }  // namespace ulpscope::measure

@@ -84,8 +84,10 @@ Witness witness_of(const Standard& standard, const Sample& sample) {
           sample};
 }
 
-Symptoms symptoms_of(const Standard& standard, const Findings& findings, double least_input) {
+Symptoms symptoms_of(const Standard& standard, const Findings& findings, double least_input,
+                     bool is_bounded) {
   std::vector<Witness> witnesses = findings.witnesses;
+  if (!is_bounded) witnesses.insert(witnesses.end(), findings.outliers.begin(), findings.outliers.end());
   thin_out(witnesses);
   spec::Rule lenient = *standard.rule;
   lenient.allow_flushing();
@@ -97,9 +99,27 @@ Symptoms symptoms_of(const Standard& standard, const Findings& findings, double 
     witness.ulp_error = std::abs(assessment.ulp_error);
     witness.is_zero_of_wrong_sign =
         is_real && format.is_zero(assessment.result) && format.is_zero(assessment.exact.rounded());
-    witness.is_flushed = !standard.rule->may_flush && assessment.outcome == spec::Outcome::excused;
+    const Bits result = assessment.result;
+    const Bits nearest = assessment.exact.rounded();
+    witness.is_nearest =
+        is_real && result == nearest && !assessment.misses_flush && assessment.ulp_error != 0;
+    // Rounding first to a format twice as long goes wrong only this near to a tie.
+    witness.is_rounded_twice =
+        is_real && result != nearest && !format.is_zero(result) &&
+        std::abs(witness.ulp_error - 0.5) < std::ldexp(1.0, -std::min(format.precision, 24));
+    // That a flush would excuse a result is no sign of one, if an ordinary rounding could give it too.
+    const bool is_far = !is_real || format.is_nan(result) || format.is_nan(nearest) ||
+                        (format.is_zero(result) ? !format.is_zero(nearest) : witness.ulp_error > 1);
+    witness.is_flushed = !standard.rule->may_flush && assessment.outcome == spec::Outcome::excused && is_far;
     witness.should_be_finite = is_real && format.is_finite(assessment.exact.rounded());
   });
+  // What gives subnormal results does not flush them: its zeros have another cause.
+  const auto gives_subnormal = [&](const Witness& witness) {
+    return witness.sample.output->result == Result::real && format.is_subnormal(witness.sample.result);
+  };
+  if (std::ranges::any_of(witnesses, gives_subnormal) && !std::ranges::all_of(witnesses, &Clue::is_flushed)) {
+    for (Witness& witness : witnesses) witness.is_flushed = false;
+  }
   return {.clues = {witnesses.begin(), witnesses.end()},
           .is_unary = standard.function->arity() == 1,
           .worst_score = findings.failure.score,
@@ -110,12 +130,19 @@ Symptoms symptoms_of(const Standard& standard, const Findings& findings, double 
 Names diagnose(const Format& format, const Symptoms& symptoms) {
   const std::vector<Clue>& clues = symptoms.clues;
   if (clues.empty()) return {};
-  if (symptoms.worst_score <= 1 && std::ranges::all_of(clues, &Clue::is_zero_of_wrong_sign))
+  if (symptoms.worst_score >= 0 && symptoms.worst_score <= 1 &&
+      std::ranges::all_of(clues, &Clue::is_zero_of_wrong_sign))
     return {"only the sign of zero is wrong"};
 
   Names found;
   if (const auto narrowed = narrowing(clues)) return {*narrowed};
   if (const auto flushed = flushing(clues)) found.push_back(*flushed);
+  if (std::ranges::any_of(clues, &Clue::is_nearest)) {
+    found.push_back(fmt::format("no {} could meet the bound at {} failing inputs: even the nearest fails",
+                                format.name, std::ranges::all_of(clues, &Clue::is_nearest) ? "the" : "some"));
+  }
+  if (std::ranges::all_of(clues, &Clue::is_rounded_twice))
+    found.emplace_back("rounded twice, or ties go the wrong way: each failure is next to a tie");
   std::ranges::move(non_finite_results(format, symptoms), std::back_inserter(found));
 
   const std::string& output = clues.front().output;
@@ -130,8 +157,8 @@ Names diagnose(const Format& format, const Symptoms& symptoms) {
   return found;
 }
 
-Names diagnose(const Standard& standard, const Findings& findings, double least_input) {
-  return diagnose(standard.format, symptoms_of(standard, findings, least_input));
+Names diagnose(const Standard& standard, const Findings& findings, double least_input, bool is_bounded) {
+  return diagnose(standard.format, symptoms_of(standard, findings, least_input, is_bounded));
 }
 
 }  // namespace ulpscope::measure

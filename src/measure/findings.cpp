@@ -19,6 +19,45 @@ double multiple_of_bound(double error, double bound) {
   return std::isinf(bound) ? error : error / std::max(bound, 0x1p-200);
 }
 
+/// An error that is worth a diagnosis even with no bound.
+constexpr double outlier_ulp = 1024;
+
+/// The score for Findings::closest, or a negative one.
+double closeness(const spec::Clause& clause, double error, double bound) {
+  if (!(error >= 0 && std::isfinite(error)) || clause.accuracy == spec::Accuracy::prescribed) return -1;
+  if (clause.is_bounded() && clause.inherited_from.empty())
+    return std::clamp(multiple_of_bound(error, bound), 0x1p-800, std::numeric_limits<double>::max());
+  return (clause.is_bounded() ? 0x1p-900 : 0x1p-902) * (1 + (std::log2(1 + error) / 1024));
+}
+
+/// From the result and its error on the rule's scale.
+FailureKind kind_of_failure(const Format& format, const spec::Clause& clause, const Sample& sample,
+                            double error) {
+  if (sample.cause) return *sample.cause;
+  if (sample.output->result != Result::real) return FailureKind::integer;
+  if (format.is_nan(sample.result)) return FailureKind::nan;
+  if (format.is_infinite(sample.result)) return FailureKind::infinite;
+  if (std::isinf(error)) return FailureKind::not_special;
+  const bool has_own_scale =
+      clause.accuracy == spec::Accuracy::absolute || clause.accuracy == spec::Accuracy::relative;
+  const bool is_right_in_size =
+      error <= (has_own_scale || clause.rounding != Rounding::nearest_even ? 0 : 0.5);
+  return format.is_zero(sample.result) && is_right_in_size ? FailureKind::zero_sign : FailureKind::finite;
+}
+
+bool demands_the_nearest(const Function& output, const spec::Clause& clause) {
+  return output.result != Result::real || (clause.is_rounded() && clause.rounding == Rounding::nearest_even);
+}
+
+void add_failure(Findings& findings, const Standard& standard, const spec::Clause& clause,
+                 const Sample& sample, double error, double bound) {
+  const double score = multiple_of_bound(error, bound);
+  findings.failure.offer(score, sample);
+  findings.failure_kinds[kind_of_failure(standard.format, clause, sample, error)].offer(score, sample);
+  findings.witnesses.push_back(witness_of(standard, sample));
+  keep_few(findings.witnesses);
+}
+
 double first_size(const Standard& standard, Bits input) {
   return std::abs(standard.function->argument_format(0, standard.format).decode(input));
 }
@@ -38,10 +77,12 @@ Findings settle_each(const Standard& standard, std::size_t count,
 
 void offer_champions(Findings& findings, const Findings& other) {
   for (Champion Findings::* champion :
-       {&Findings::ulp, &Findings::absolute, &Findings::relative, &Findings::failure}) {
+       {&Findings::ulp, &Findings::absolute, &Findings::relative, &Findings::failure, &Findings::closest}) {
     if ((other.*champion).exists())
       (findings.*champion).offer((other.*champion).score, (other.*champion).sample);
   }
+  for (const auto& [kind, worst] : other.failure_kinds)
+    findings.failure_kinds[kind].offer(worst.score, worst.sample);
   for (const Champion& place : other.worst_cases.places)
     findings.worst_cases.offer(place.score, place.sample);
 }
@@ -53,7 +94,7 @@ spec::Assessment assess(const Standard& standard, const Sample& sample) {
 }
 
 void Champion::offer(double rival_score, const Sample& rival) {
-  if (yields_to(rival_score, rival.serial)) *this = {rival_score, rival};
+  if (rival_score >= 0 && yields_to(rival_score, rival.serial)) *this = {rival_score, rival};
 }
 
 void Podium::offer(double score, const Sample& rival) {
@@ -87,26 +128,45 @@ void Findings::add(const Standard& standard, const Layout& layout, const Tile& t
   inputs += tally.judged;
   failures += tally.failures;
   excused += tally.excused;
-  const auto offer = [&](Champion& champion, std::size_t peak, double bound) {
-    const auto& [error, index] = tally.peaks.at(peak);
-    const double score = multiple_of_bound(error, bound);
-    if (error >= 0 && champion.yields_to(score, tile.inputs.serial + index)) {
-      champion = {score, sample_at_peak(standard, layout, tile, summary, peak)};
-    }
+  const auto at = [&](std::size_t peak) { return sample_at_peak(standard, layout, tile, summary, peak); };
+  const auto error_at = [&](std::size_t peak) { return tally.peaks.at(peak).error; };
+  const auto offer = [&](Champion& champion, std::size_t peak, double score) {
+    if (score >= 0 && champion.yields_to(score, tile.inputs.serial + tally.peaks.at(peak).index))
+      champion = {score, at(peak)};
   };
-  const Criterion& criterion = layout.zones[tile.criterion].criterion;
-  offer(ulp, ulp_peak, 1);
-  if (criterion.absolute != 0) offer(absolute, measured_peak, 1);
-  if (criterion.relative != 0) offer(relative, measured_peak, 1);
-  if (const auto& [error, index] = tally.peaks[ulp_peak];
-      error > 0 && worst_cases.yields_to(error, tile.inputs.serial + index)) {
-    worst_cases.offer(error, sample_at_peak(standard, layout, tile, summary, ulp_peak));
-  }
+  const Zone& zone = layout.zones[tile.criterion];
+  const Criterion& criterion = zone.criterion;
+  const spec::Clause& clause = *zone.clause;
+  const double bound = std::max(criterion.outward.fail, criterion.inward.fail);
+  const double most_ulp = error_at(ulp_peak);
+  offer(ulp, ulp_peak, most_ulp);
+  if (criterion.absolute != 0) offer(absolute, measured_peak, error_at(measured_peak));
+  if (criterion.relative != 0) offer(relative, measured_peak, error_at(measured_peak));
+  const std::size_t own_peak = criterion.absolute != 0 || criterion.relative != 0 ? measured_peak : ulp_peak;
+  offer(closest, own_peak, closeness(clause, error_at(own_peak), bound));
+  if (most_ulp > 0 && worst_cases.yields_to(most_ulp, tile.inputs.serial + tally.peaks[ulp_peak].index))
+    worst_cases.offer(most_ulp, at(ulp_peak));
   chart(landscape, standard, layout, tile, tally);
+
+  if (demands_the_nearest(*standard.function, clause) && criterion.trust_passes_only == 0) {
+    misrounded += tally.failures;
+  } else if (most_ulp > 0.5 + tie_doubt && tally.judged == 1) {
+    ++misrounded;
+  } else if (most_ulp >= 0.5 - tie_doubt) {
+    knows_misrounded = false;
+  }
+  if (!clause.is_bounded() && most_ulp > outlier_ulp) outliers.push_back(witness_of(standard, at(ulp_peak)));
   if (tally.failures == 0) return;
 
-  offer(failure, failure_peak, std::max(criterion.outward.fail, criterion.inward.fail));
-  witnesses.push_back(witness_of(standard, sample_at_peak(standard, layout, tile, summary, failure_peak)));
+  const bool is_endless = error_at(failure_peak) == endless_failure;
+  add_failure(*this, standard, clause, at(failure_peak), is_endless ? HUGE_VAL : error_at(failure_peak),
+              bound);
+  // Under a bound of its own, an infinite error is a failure too.
+  if (!is_endless && std::isinf(error_at(measured_peak)) && clause.is_bounded() &&
+      criterion.derivation == 0) {
+    add_failure(*this, standard, clause, at(measured_peak), HUGE_VAL, bound);
+    offer(closest, failure_peak, closeness(clause, error_at(failure_peak), bound));
+  }
   least_failing = std::min(least_failing, first_size(standard, tile.inputs.axes[0].first));
 }
 
@@ -127,15 +187,24 @@ void Findings::add(const Standard& standard, const Sample& sample, const spec::A
   if (clause.accuracy == spec::Accuracy::relative) relative.offer(error, sample);
   if (assessment.ulp_error != 0) worst_cases.offer(std::abs(assessment.ulp_error), sample);
   chart(landscape, *sample.output, standard.format, assessment);
-  if (assessment.outcome != spec::Outcome::violates) return;
+  const bool fails = assessment.outcome == spec::Outcome::violates;
+  const oracle::Box point = clause.limit.is_constant()
+                                ? oracle::Box()
+                                : oracle::point_of(*sample.output, standard.format, sample.inputs);
+  const double bound = clause.allowance(point).high;
+  const bool in_steps = clause.measure() == Measure::steps;
+  closest.offer(closeness(clause, in_steps ? std::abs(assessment.ulp_error) : error, bound), sample);
+  const bool is_off = assessment.ulp_error != 0 && sample.result != assessment.exact.rounded();
+  if (demands_the_nearest(*sample.output, clause) ? fails : is_off) ++misrounded;
+  if (!clause.is_bounded() && std::abs(assessment.ulp_error) > outlier_ulp) {
+    outliers.push_back(witness_of(standard, sample));
+    keep_few(outliers);
+  }
+  if (!fails) return;
 
+  clause.limit.refuse_if_negative(point);
   ++failures;
-  failure.offer(
-      multiple_of_bound(
-          error, clause.allowance(oracle::point_of(*sample.output, standard.format, sample.inputs)).high),
-      sample);
-  witnesses.push_back(witness_of(standard, sample));
-  keep_few(witnesses);
+  add_failure(*this, standard, clause, sample, error, bound);
   least_failing = std::min(least_failing, first_size(standard, sample.inputs[0]));
 }
 
@@ -148,6 +217,10 @@ void Findings::add(const Findings& other) {
   least_failing = std::min(least_failing, other.least_failing);
   witnesses.insert(witnesses.end(), other.witnesses.begin(), other.witnesses.end());
   keep_few(witnesses);
+  outliers.insert(outliers.end(), other.outliers.begin(), other.outliers.end());
+  keep_few(outliers);
+  misrounded += other.misrounded;
+  knows_misrounded = knows_misrounded && other.knows_misrounded;
   offer_champions(*this, other);
   landscape.add(other.landscape);
 }

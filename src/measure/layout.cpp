@@ -53,8 +53,8 @@ void cut_line(Layout& layout, const Standard& standard, std::uint64_t tile_lengt
                 .cell = static_cast<std::uint64_t>(patch - layout.patches.cbegin()),
                 .criterion = static_cast<std::uint64_t>(zone - layout.zones.cbegin())};
       if (operation == Operation::none) {
-        prepare_screen(tile, standard.format, *patch, zone->criterion);
-      } else if (admits_a_match(zone->criterion)) {
+        prepare_screen(tile, standard, *patch, zone->criterion);
+      } else if (admits_a_match(zone->criterion) && !standard.rule->must_flush) {
         // No zone reaches beyond a binade.
         tile.pattern = static_cast<std::uint64_t>(
             pattern_of(operation, standard.format, zone->criterion, zone->run.first));

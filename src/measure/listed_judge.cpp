@@ -39,11 +39,12 @@ class ListedJudge::Model {
     Tile tile{.inputs = {sample.serial, 1, {consecutive(input)}},
               .cell = static_cast<std::uint64_t>(patch - layout_.patches.data()),
               .criterion = static_cast<std::uint64_t>(zone - layout_.zones.data())};
-    prepare_screen(tile, standard_.format, *patch, zone->criterion);
+    prepare_screen(tile, standard_, *patch, zone->criterion);
 
     const std::optional summary = summarise(tile, sample.result);
     // Past the reach of its cell, an error is only a lower bound.
     if (!summary || (patch->cell.open_ended != 0 && summary->tally.peaks[ulp_peak].error > 0)) return nullptr;
+    if (std::abs(summary->tally.peaks[ulp_peak].error - 0.5) <= tie_doubt) return nullptr;
     audit(sample, summary->tally);
     findings.add(standard_, layout_, tile, *summary);
     return zone->clause;

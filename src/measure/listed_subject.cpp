@@ -103,16 +103,21 @@ std::vector<Bits> run_subject_on(const std::shared_ptr<runtime::Device>& device,
     std::ranges::copy(calls[slot / lanes], std::back_inserter(arguments));
   ListedSubject listed(device, subject, width, output, calls.size() * lanes);
 
-  // Only a result that is never written equals each of two different fillings.
-  std::vector<Bits> found(calls.size());
-  for (const Bits filling : {~no_bits, no_bits}) {
+  const auto run_over = [&](Bits filling) {
     const std::span results = listed.run(arguments, filling);
-    for (std::size_t call = 0; call < calls.size(); ++call) {
-      const Bits result = results[(call * lanes) + (call % lanes)];
-      if (result == filling && found[call] == ~filling && filling == no_bits)
-        throw DeviceError("the subject's kernel wrote nothing");
-      found[call] = result;
-    }
+    std::vector<Bits> found;
+    for (std::size_t call = 0; call < calls.size(); ++call)
+      found.push_back(results[(call * lanes) + (call % lanes)]);
+    return found;
+  };
+  // Only a result that is never written equals each of two different fillings.
+  constexpr Bits filling = 0x5bd1'e995'7feb'352d;
+  std::vector<Bits> found = run_over(filling);
+  if (std::ranges::count(found, filling) == 0) return found;
+  const std::vector<Bits> again = run_over(~filling);
+  for (std::size_t call = 0; call < calls.size(); ++call) {
+    if (found[call] == filling && again[call] == ~filling)
+      throw DeviceError("the subject's kernel wrote nothing");
   }
   return found;
 }

@@ -17,6 +17,7 @@ namespace ulpscope::measure {
 struct Confirmed {
   const Function* output = nullptr;
   spec::Assessment assessment;
+  Sample sample;
 };
 
 /// What a sweep found at one width, in all the outputs together.
@@ -32,11 +33,20 @@ struct Measurement {
   std::optional<Confirmed> worst_absolute;
   std::optional<Confirmed> worst_relative;
   std::optional<Confirmed> worst_failure;
+  std::optional<Confirmed> closest;
+  std::map<FailureKind, Confirmed> failure_kinds;
   std::vector<Confirmed> worst_cases;
+  std::string excuses;        ///< What the rule may excuse.
+  std::string inputs_digest;  ///< Tells these inputs from others. Empty if they are all of the range.
+  Count neighbour_inputs = 0;
+  std::optional<Count> differences;  ///< From Subject::compared.
   std::string judge;
   Names diagnosis;
   Names notes;
   Standing standing;
+
+  /// Inputs are counted once, with the first output.
+  void add_output(std::size_t output, const Findings& found);
 };
 
 /// From the findings, has MPFR confirm all that is reported, and gives the verdict. `clause_inputs` counts

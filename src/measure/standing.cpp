@@ -19,8 +19,9 @@ Verdict Standing::verdict(Count failures, Count excused) const {
   return is_bounded && excused < judged ? Verdict::pass : Verdict::unbounded;
 }
 
-Names Standing::notes() const {
+Names Standing::notes(Count failures) const {
   Names all = rerun_notes;
+  if (!type_hint.empty() && 4 * failures > judged) all.push_back(type_hint);
   if (differing == 0) return all;
   const std::string others =
       first_width == 1 ? "the scalar's" : fmt::format("those at width {}", first_width);
@@ -30,6 +31,10 @@ Names Standing::notes() const {
 
 Names Standing::diagnosis(const Format& format) const {
   Names all = diagnose(format, symptoms);
+  if (failure_kinds.contains("varies"))
+    all.emplace_back("results vary: the same input gave another result in one of the first calls");
+  if (failure_kinds.contains("neighbours"))
+    all.emplace_back("a result depends on its lane, or on the other lanes");
   all.insert(all.end(), rerun_diagnosis.begin(), rerun_diagnosis.end());
   return all;
 }

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <vector>
 
+#include <map>
+#include <string>
 #include "core/count.hpp"
 #include "core/names.hpp"
 #include "core/verdict.hpp"
@@ -28,6 +30,7 @@ struct Standing {
   bool covers_range = false;
   bool is_bounded = false;
   unsigned first_width = 1;
+  std::string type_hint;  ///< A note for a subject that mostly fails, and whose type could not be checked.
 
   Count judged = 0;  ///< Results, of all outputs.
   Count differing = 0;
@@ -35,6 +38,8 @@ struct Standing {
   Rank absolute;
   Rank relative;
   Rank failure;
+  Rank closest;
+  std::map<std::string, Rank> failure_kinds;  ///< By failure_kind_names.
   std::vector<Rank> worst_cases;
   Symptoms symptoms;
   // What the worst failure did when it was run alone:
@@ -42,7 +47,7 @@ struct Standing {
   Names rerun_diagnosis;
 
   [[nodiscard]] Verdict verdict(Count failures, Count excused) const;
-  [[nodiscard]] Names notes() const;
+  [[nodiscard]] Names notes(Count failures) const;
   [[nodiscard]] Names diagnosis(const Format& format) const;
 };
 

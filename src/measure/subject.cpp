@@ -20,9 +20,6 @@ using ir::convert;
 using U32 = ir::Traced::U32;
 using U64 = ir::Traced::U64;
 
-/// This many consecutive inputs share a lane number, so that neighbouring threads store side by side.
-constexpr std::uint32_t lane_run = 32;
-
 /// Counts this work-item as finished, unless the device has begun to end its loops early. llvmpipe does so
 /// once they have taken 65,535 turns in all, and then gives each further loop one turn.
 void count_if_finished(ir::Builder& kernel, const ir::Array<std::uint32_t>& finished,
@@ -68,6 +65,15 @@ ir::Kernel trace_subject(const Subject& subject, unsigned width, const Drawing& 
                                            ? arguments_by_call(kernel, drawing, tile.inputs, place, seed)
                                            : arguments_at(drawing, tile.inputs, place, seed);
       lanes.emplace_back(arguments.begin(), arguments.begin() + drawing.arity);
+    }
+    if (width > 1) {
+      kernel.when(tile.inputs.axes[0].step == listed_step, lanes, [&] {
+        for (std::uint32_t word = 0; word < width * drawing.arity; ++word) {
+          const std::uint32_t which = word % drawing.arity;
+          lanes[word / drawing.arity][which] =
+              tiles.load((indices[word / drawing.arity] * drawing.arity) + (word_count<Tile>() + which));
+        }
+      });
     }
     return trace_call(kernel, builtin, width, lanes);
   };

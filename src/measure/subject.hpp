@@ -16,6 +16,8 @@ struct Subject {
   Builtin builtin;               ///< Its flags are all that the compiler gets.
   runtime::HostFunction native;  ///< For the host.
   bool spares_compiler = false;  ///< The code around it is to be short, even if that makes it slower.
+  /// Another of the same function and type, with one width. A sweep counts where their results differ.
+  std::shared_ptr<const Subject> compared;
 };
 
 /// Throws Unsupported if the device lacks the built-in.
@@ -29,6 +31,13 @@ unsigned group_size_on(const runtime::Device& device, unsigned most_threads = UI
 
 /// With the built-in's flags and names.
 runtime::Kernel kernel_calling(const Builtin& builtin, ir::Kernel code);
+
+/// As the step of a tile's first argument, it has a vector kernel read its inputs from the words that follow
+/// the tile. That saves compiling a second kernel for a list.
+inline constexpr std::uint64_t listed_step = UINT64_MAX;
+
+/// This many consecutive inputs of a tile share a lane, so that neighbouring threads store side by side.
+inline constexpr std::uint32_t lane_run = 32;
 
 /// Makes each tile's inputs, stores all outputs of each call, and counts the work-items that ran to their
 /// end.

@@ -174,6 +174,13 @@ unsigned stored_bytes(const Function& function, const Format& format) {
   return static_cast<unsigned>(bytes);
 }
 
+CallText call_text(const Builtin& builtin, unsigned width, std::size_t lanes) {
+  if (builtin.language == Language::glsl)
+    return {std::string(glsl_call_preamble), glsl_call(builtin, width, lanes)};
+  const CallWriter writer(builtin, width, lanes);
+  return {std::string(writer.spelling(builtin.format).preamble), writer.text()};
+}
+
 TracedOutputs trace_call(ir::Builder& kernel, const Builtin& builtin, unsigned width,
                          const std::vector<std::vector<ir::Traced::U64>>& lanes) {
   const std::vector outputs = builtin.function->outputs_at(width);
@@ -191,13 +198,10 @@ TracedOutputs trace_call(ir::Builder& kernel, const Builtin& builtin, unsigned w
   std::string text;
   if (builtin.language == Language::ptx) {
     text = ptx_call(builtin);
-  } else if (builtin.language == Language::glsl) {
-    kernel.add_preamble(std::string(glsl_call_preamble));
-    text = glsl_call(builtin, width, lanes.size());
   } else if (builtin.language != Language::c) {
-    const CallWriter writer(builtin, width, lanes.size());
-    kernel.add_preamble(std::string(writer.spelling(builtin.format).preamble));
-    text = writer.text();
+    CallText call = call_text(builtin, width, lanes.size());
+    kernel.add_preamble(std::move(call.preamble));
+    text = std::move(call.statements);
   }
   return with_storage(stored_bytes(*builtin.function, builtin.format), [&]<class Stored>() {
     const std::vector given = kernel.target_text<Stored>(text, mentioned, outputs.size() * lanes.size());

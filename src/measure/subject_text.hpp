@@ -10,6 +10,15 @@ namespace ulpscope::measure {
 /// The bytes that hold any one of the function's results.
 unsigned stored_bytes(const Function& function, const Format& format);
 
+/// One call in a language of the C family or GLSL. `$N$` stands for the bits of the arguments lane by lane,
+/// and then of each output's lanes.
+struct CallText {
+  std::string preamble;
+  std::string statements;
+};
+
+CallText call_text(const Builtin& builtin, unsigned width, std::size_t lanes);
+
 /// For each output, its bits in each lane.
 using TracedOutputs = std::vector<std::vector<ir::Traced::U64>>;
 

@@ -7,12 +7,13 @@
 #include <future>
 #include <utility>
 
+#include <random>
 #include "core/float_environment.hpp"
+#include "core/own_code.hpp"
 #include "core/packing.hpp"
 #include "measure/criteria.hpp"
 #include "measure/diagnosis.hpp"
 #include "measure/guard.hpp"
-#include "measure/inputs/tuples.hpp"
 #include "measure/inputs/unmodelled.hpp"
 #include "measure/listed_subject.hpp"
 #include "measure/subject_text.hpp"
@@ -21,13 +22,6 @@
 
 namespace ulpscope::measure {
 namespace {
-
-/// Inputs are counted once, with the first output.
-void add_output(Measurement& measurement, std::size_t output, const Findings& findings) {
-  measurement.standing.judged += findings.inputs;
-  measurement.findings.add(findings);
-  if (output > 0) measurement.findings.inputs -= findings.inputs;
-}
 
 /// The host judges a few million results sooner than a GPU's judge compiles.
 SweepOptions with_judge_for(const Demand& demand, SweepOptions options) {
@@ -46,6 +40,15 @@ Kernels unjudged_kernels(const std::shared_ptr<runtime::Device>& device, const S
   return kernels;
 }
 
+/// A library says nothing of its functions' types, and one that is called wrongly gives nonsense.
+std::string type_hint(const Builtin& builtin, unsigned width) {
+  if (!builtin.own || builtin.own->library.empty()) return {};
+  return fmt::format(
+      "so many failures suggest a wrong type. {} was called with {}{}; if it takes another, give --type or "
+      "--width",
+      builtin.name, width > 1 ? fmt::format("vectors of {} ", width) : "", builtin.format.name);
+}
+
 }  // namespace
 
 std::vector<runtime::Kernel> subject_kernels(const runtime::Device& device, const Subject& subject,
@@ -54,12 +57,15 @@ std::vector<runtime::Kernel> subject_kernels(const runtime::Device& device, cons
   std::vector<runtime::Kernel> kernels;
   for (const unsigned width : demand.widths)
     kernels.push_back(subject_kernel(subject, width, drawing, group_size_on(device, most_threads)));
+  if (const auto& other = subject.compared)
+    kernels.push_back(
+        subject_kernel(*other, other->builtin.widths.front(), drawing, group_size_on(device, most_threads)));
   return kernels;
 }
 
 ForeseenKernels foresee_kernels(const std::shared_ptr<runtime::Device>& device, const Subject& subject,
                                 const spec::Rule& rule, const Demand& demand, const SweepOptions& options) {
-  if (subject.builtin.function->is_slow) return {};
+  if (ExactSweep::serves(subject, demand)) return {};
   Kernels kernels = unjudged_kernels(device, subject, demand);
   set_judges(kernels, setups_for(subject, rule, demand), with_judge_for(demand, options).judge);
   return {kernels.subjects,
@@ -73,6 +79,7 @@ Sweep::Sweep(std::shared_ptr<runtime::Device> device, Subject subject, spec::Rul
       rule_(std::move(rule)),
       demand_(std::move(demand)),
       may_fall_back_(options.judge == "auto"),
+      early_calls_(subject_, demand_.widths.front()),
       outputs_(subject_.builtin.function->outputs_at(demand_.widths.front())) {
   const DefaultFloatEnvironment environment;
   const Builtin& builtin = subject_.builtin;
@@ -81,12 +88,9 @@ Sweep::Sweep(std::shared_ptr<runtime::Device> device, Subject subject, spec::Rul
   // Whether the work can be divided was told from the demand as it was given.
   if (!demand_.searches()) demand_.search_seconds = 0;
   if (!demand_.searches()) demand_.search_steps = 0;
-  // The fast judge follows a formula in doubles, which cannot tell for f64. MPFR then has to settle most
-  // inputs.
-  constexpr std::uint64_t most_for_mpfr = 1U << 18U;
-  const auto is_inherited = [](const spec::Clause& clause) { return !clause.inherited_from.empty(); };
-  if (builtin.format == f64 && std::ranges::any_of(rule_.clauses, is_inherited))
-    demand_.samples = std::min(demand_.samples, most_for_mpfr);
+  if (const std::optional most = most_by_mpfr(*builtin.function, builtin.format, rule_);
+      most && !demand_.insists)
+    demand_.samples = std::min(demand_.samples, *most);
   runtime::with_fitting_groups(*device_,
                                [&](unsigned most_threads) { prepare(most_threads, options, profile); });
 }
@@ -94,7 +98,7 @@ Sweep::Sweep(std::shared_ptr<runtime::Device> device, Subject subject, spec::Rul
 void Sweep::prepare(unsigned most_threads, const SweepOptions& options,
                     const std::shared_ptr<runtime::Profile>& profile) {
   kernels_.clear();
-  if (subject_.builtin.function->is_slow) {
+  if (ExactSweep::serves(subject_, demand_)) {
     kernels_.emplace_back(
         device_, std::make_shared<runtime::Kernel>(
                      listed_kernel(subject_, demand_.widths.front(), group_size_on(*device_, most_threads))));
@@ -144,11 +148,17 @@ Yield Sweep::run_campaign(const Stint& stint, const Progress& progress) {
     measurement.width = demand_.widths[width];
     measurement.judge = campaign_->kernels().judge_name;
     measurement.search_steps = leg.search_steps;
-    for (std::size_t output = 0; output < outputs_.size(); ++output)
-      add_output(measurement, output, leg.findings[output][width]);
-    conclude(measurement, rule_, subject_.builtin.format, outputs_, clause_inputs);
-    // The verdict goes by the whole sweep's clauses, but the count is of this stint.
     measurement.unbounded_inputs = leg.unbounded_inputs;
+    measurement.inputs_digest = campaign_->inputs_digest();
+    Count differences = 0;
+    for (std::size_t output = 0; output < outputs_.size(); ++output) {
+      measurement.add_output(output, leg.findings[output][width]);
+      differences += leg.findings[output].back().differing;
+    }
+    if (subject_.compared) measurement.differences = differences;
+    finish(stint, width, clause_inputs, measurement);
+    if (demand_.searches() && yield.bookmark.empty() && leg.search_steps == 0)
+      measurement.notes.emplace_back("there was no search, since no sample had an error to follow");
     measurement.standing.planned = campaign_->inputs();
     measurement.standing.covers_range = demand_.is_exhaustive() && unmodelled.empty();
     if (!unmodelled.empty())
@@ -172,55 +182,78 @@ Yield Sweep::run_within_limits(const Stint& stint, const Progress& progress) {
 }
 
 Yield Sweep::run_by_mpfr(const Stint& stint, const Progress& progress) {
-  const Stopwatch stopwatch;
-  const Format& format = subject_.builtin.format;
-  Measurement measurement{.width = demand_.widths.front(), .judge = "mpfr"};
-  const std::vector<Inputs> calls = list_tuples(*outputs_.front(), format, demand_);
-  std::vector<const spec::Clause*> clauses;
-  std::vector<std::uint64_t> clause_inputs(rule_.clauses.size());
-  for (const Inputs& inputs : calls) {
-    clauses.push_back(&rule_.clause_at(oracle::point_of(*outputs_.front(), format, inputs)));
-    ++clause_inputs[static_cast<std::size_t>(clauses.back() - rule_.clauses.data())];
-  }
+  if (!exact_) exact_.emplace(device_, subject_, rule_, demand_);
+  Yield yield{.measurements = {{.width = demand_.widths.front()}}};
+  yield.end = exact_->run(stint, progress, yield.measurements.front());
+  finish(stint, 0, exact_->clause_inputs(), yield.measurements.front());
+  return yield;
+}
 
-  const auto call_at = [&](std::uint64_t place) {
-    return static_cast<std::size_t>(Count{calls.size()} * place / Part::whole);
-  };
-  constexpr std::size_t calls_at_once = 1U << 13U;
-  const std::uint64_t step = Part::whole / (1 + (calls.size() / calls_at_once));
-  std::uint64_t place = stint.part.begin;
-  do {
-    const std::size_t first = call_at(place);
-    place = std::min(place + step, stint.part.end);
-    const std::span taken = std::span(calls).subspan(first, call_at(place) - first);
-    const std::vector<Inputs> some(taken.begin(), taken.end());
-    for (std::size_t output = 0; output < outputs_.size() && !some.empty(); ++output) {
-      const std::vector<Bits> results = run_subject_on(device_, subject_, measurement.width, output, some);
-      std::vector<Sample> samples;
-      for (const Inputs& inputs : some)
-        samples.push_back({outputs_[output], first + samples.size(), inputs, results[samples.size()]});
-      Findings findings = settle(standard_of(outputs_[output]), samples);
-      findings.inputs = some.size();
-      add_output(measurement, output, findings);
+std::vector<Inputs> Sweep::some_inputs(std::size_t count) const {
+  if (!exact_) return campaign_->some_inputs(count);
+  std::vector<Inputs> calls;
+  std::mt19937_64 random(demand_.mixed_seed());
+  std::ranges::sample(exact_->calls(), std::back_inserter(calls), static_cast<std::ptrdiff_t>(count), random);
+  std::ranges::shuffle(calls, random);
+  return calls;
+}
+
+NeighbourPass& Sweep::neighbours_at(std::size_t width) {
+  if (neighbours_.contains(width)) return neighbours_.at(width);
+  const Builtin& builtin = subject_.builtin;
+  const unsigned lanes = demand_.widths[width];
+  std::vector specials = special_calls(*builtin.function, builtin.format, demand_);
+  if (exact_) {
+    // Only the list's own calls are judged elsewhere, so it gives the first with each special argument.
+    const auto found = std::exchange(specials, {});
+    for (std::size_t index = 0; index < found.size(); ++index) {
+      const std::size_t argument = index * builtin.function->arity() / found.size();
+      const auto call = std::ranges::find(exact_->calls(), found[index][argument],
+                                          [&](const Inputs& each) { return each[argument]; });
+      if (call != exact_->calls().end()) specials.push_back(*call);
     }
-    progress(static_cast<double>(place - stint.part.begin) / static_cast<double>(stint.part.size()));
-  } while (place < stint.part.end && stopwatch.seconds() < stint.seconds);
+  }
+  // Each input takes three vectors. A GPU's whole sweep lasts milliseconds, so it can spare fewer.
+  const Count planned = exact_ ? exact_->calls().size() : campaign_->inputs();
+  const auto size = static_cast<std::size_t>(
+      std::clamp<Count>(planned / 512 / lanes, 64, (device_->info().is_gpu ? 1U << 12U : 1U << 16U) / lanes));
+  return neighbours_
+      .try_emplace(width, device_, subject_, lanes, exact_ ? nullptr : campaign_->kernels().subjects[width],
+                   some_inputs(std::max<std::size_t>(size, 1024)), specials, size)
+      .first->second;
+}
 
-  conclude(measurement, rule_, format, outputs_, clause_inputs);
-  const std::span judged = std::span(clauses).subspan(call_at(stint.part.begin), measurement.findings.inputs);
-  measurement.unbounded_inputs = std::ranges::count(judged, false, &spec::Clause::is_bounded);
-  measurement.standing.planned = calls.size();
-  return {.measurements = {std::move(measurement)}, .end = place};
+void Sweep::finish(const Stint& stint, std::size_t width, std::span<const std::uint64_t> clause_inputs,
+                   Measurement& measurement) {
+  const auto add = [&](const Findings& further) {
+    measurement.findings.failures += further.failures;
+    measurement.findings.raise_champions(further);
+  };
+  const bool is_first = stint.part.begin == 0 && stint.bookmark.empty();
+  if (is_first && measurement.width > 1 && !subject_.builtin.function->is_geometric()) {
+    NeighbourPass& pass = neighbours_at(width);
+    add(pass.run(rule_));
+    measurement.neighbour_inputs = pass.inputs();
+  }
+  if (width == 0)
+    add(settle(standard_of(outputs_.front()),
+               early_calls_.varying(device_, [&] { return some_inputs(1024); })));
+  // The verdict goes by the whole sweep's clauses, but the count is of this stint.
+  const Count unbounded_inputs = std::exchange(measurement.unbounded_inputs, 0);
+  conclude(measurement, rule_, subject_.builtin.format, outputs_, clause_inputs);
+  measurement.unbounded_inputs = unbounded_inputs;
 }
 
 void Sweep::explain_failures(Measurement& measurement) const {
   const Format& format = subject_.builtin.format;
   const Sample& worst = measurement.findings.failure.sample;
   double least_input = std::numeric_limits<double>::infinity();
-  for (const Run& run : demand_.runs.front())
+  // A list need not reach the small inputs at all, so nothing is said of where it passes.
+  for (const Run& run : demand_.listed ? Runs() : demand_.runs.front())
     least_input = std::min(least_input, std::abs(format.decode(run.first)));
-  measurement.standing.symptoms =
-      symptoms_of(standard_of(outputs_.front()), measurement.findings, least_input);
+  measurement.standing.symptoms = symptoms_of(standard_of(outputs_.front()), measurement.findings,
+                                              least_input, measurement.standing.is_bounded);
+  if (measurement.findings.failures == 0 || worst.cause == FailureKind::varies) return;
 
   const std::size_t output = measurement.standing.failure.output;
   const std::size_t lanes = worst.output->length > 0 ? 1 : measurement.width;
@@ -259,15 +292,18 @@ Yield Sweep::work(const Stint& stint, const Progress& progress) {
   for (Measurement& measurement : yield.measurements) {
     Standing& standing = measurement.standing;
     standing.first_width = demand_.widths.front();
-    if (measurement.width != standing.first_width && standing.differing == 0) {
+    const Findings& findings = measurement.findings;
+    if (measurement.width != standing.first_width && standing.differing == 0 &&
+        findings.failure.sample == yield.measurements.front().findings.failure.sample) {
       standing.symptoms = yield.measurements.front().standing.symptoms;
       standing.rerun_diagnosis = yield.measurements.front().standing.rerun_diagnosis;
-    } else if (measurement.findings.failures > 0) {
+    } else if (findings.failures > 0 || (!standing.is_bounded && !findings.outliers.empty())) {
       explain_failures(measurement);
     }
     measurement.exhaustive = standing.covers_range && stint.part.begin == 0 && yield.end == Part::whole;
     measurement.diagnosis = standing.diagnosis(subject_.builtin.format);
-    std::ranges::move(standing.notes(), std::back_inserter(measurement.notes));
+    standing.type_hint = type_hint(subject_.builtin, measurement.width);
+    std::ranges::move(standing.notes(findings.failures), std::back_inserter(measurement.notes));
   }
   return yield;
 }

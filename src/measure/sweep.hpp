@@ -5,8 +5,12 @@
 #include <optional>
 #include <vector>
 
+#include <map>
 #include "measure/campaign.hpp"
+#include "measure/early_calls.hpp"
+#include "measure/exact_sweep.hpp"
 #include "measure/measurement.hpp"
+#include "measure/neighbours.hpp"
 
 namespace ulpscope::measure {
 
@@ -60,6 +64,11 @@ class Sweep {
   Yield run_campaign(const Stint& stint, const Progress& progress);
   Yield run_within_limits(const Stint& stint, const Progress& progress);
   Yield run_by_mpfr(const Stint& stint, const Progress& progress);
+  [[nodiscard]] std::vector<Inputs> some_inputs(std::size_t count) const;
+  NeighbourPass& neighbours_at(std::size_t width);
+  /// Adds what the first calls and the neighbours show, and concludes.
+  void finish(const Stint& stint, std::size_t width, std::span<const std::uint64_t> clause_inputs,
+              Measurement& measurement);
   void explain_failures(Measurement& measurement) const;
 
   std::shared_ptr<runtime::Device> device_;
@@ -67,8 +76,11 @@ class Sweep {
   spec::Rule rule_;
   Demand demand_;
   bool may_fall_back_;
+  EarlyCalls early_calls_;
+  std::map<std::size_t, NeighbourPass> neighbours_;  ///< By the place of the width in the demand.
+  std::optional<ExactSweep> exact_;
   std::vector<const Function*> outputs_;
-  std::unique_ptr<Campaign> campaign_;  ///< None for a function that MPFR alone judges.
+  std::unique_ptr<Campaign> campaign_;  ///< None where MPFR alone judges.
   std::vector<std::pair<std::shared_ptr<runtime::Device>, KernelPointer>> kernels_;
   std::vector<std::shared_ptr<runtime::Program>> programs_;  ///< Held, so that the device keeps them.
 };

@@ -29,6 +29,8 @@ struct Clue {
   bool is_zero_of_wrong_sign = false;
   bool is_flushed = false;
   bool should_be_finite = false;
+  bool is_nearest = false;  ///< It fails though it is correctly rounded.
+  bool is_rounded_twice = false;
 
   /// A shuffle of the serial numbers.
   [[nodiscard]] std::uint64_t lot() const {

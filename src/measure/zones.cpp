@@ -12,24 +12,13 @@ namespace {
 using oracle::Bounds;
 using oracle::Truth;
 using spec::Clause;
+using spec::Clauses;
+using spec::possible_clauses;
 
 Bounds bounds_of(const Format& format, Run run) {
   const double first = format.decode(run.first);
   const double last = format.decode(run.last);
   return first <= last ? Bounds{first, last} : Bounds{last, first};
-}
-
-/// Those that may apply to some call in the box.
-std::vector<const Clause*> possible_clauses(const spec::Rule& rule, const oracle::Box& box) {
-  const auto is_point = [](Bounds bounds) { return !(bounds.low < bounds.high); };
-  if (std::ranges::all_of(box.arguments, is_point)) return {&rule.clause_at(box)};
-  std::vector<const Clause*> clauses;
-  for (const Clause& clause : rule.clauses) {
-    const Truth truth = clause.where ? clause.where->over(box) : Truth::always;
-    if (truth != Truth::never) clauses.push_back(&clause);
-    if (truth == Truth::always) break;
-  }
-  return clauses;
 }
 
 /// Whether MPFR will rarely be needed for errors that fall between the two ends of the limit.
@@ -60,26 +49,41 @@ class LineDivider {
       flushed_.emplace();
       allow_flushed_input(standard_, *flushed_);
     }
-    for (const Run& binade : cut_at_binades(format, Range::everything(format).runs(format)))
-      divide(binade, 0);
+    for (const Run& sign : Range::everything(format).runs(format)) {
+      // The NaNs come last, and no bounds hold them beside numbers.
+      const Runs binades = cut_at_binades(format, {sign});
+      divide_binades(std::span(binades).first(binades.size() - 1), spec::all_clauses(*standard_.rule));
+      divide(binades.back(), spec::all_clauses(*standard_.rule), 0);
+    }
     return std::move(zones_);
   }
 
  private:
-  void divide(Run run, int depth) {
+  void divide_binades(std::span<const Run> binades, const Clauses& candidates) {
+    const Run run{binades.front().first, binades.back().last};
+    if (binades.size() == 1) {
+      divide(run, candidates, 0);
+    } else if (overlaps_any(*wanted_, run)) {
+      const Clauses clauses = possible_clauses(candidates, {{bounds_of(standard_.format, run)}});
+      divide_binades(binades.first(binades.size() / 2), clauses);
+      divide_binades(binades.subspan(binades.size() / 2), clauses);
+    }
+  }
+
+  void divide(Run run, const Clauses& candidates, int depth) {
     // A step in a limit is followed this far, which leaves few inputs that it can decide.
     constexpr int deepest_for_a_limit = 15;
     constexpr std::size_t most_zones = 1U << 20U;
     if (!overlaps_any(*wanted_, run)) return;
     const oracle::Box box{{bounds_of(standard_.format, run)}};
-    const std::vector clauses = possible_clauses(*standard_.rule, box);
+    const std::vector clauses = possible_clauses(candidates, box);
     const bool is_last =
         depth >= deepest_for_a_limit || run.size() == 1 || standard_.format.is_nan(run.first);
     const bool has_holes = clauses.size() > 1 && std::ranges::count_if(clauses, &Clause::is_bounded) == 1 &&
-                           is_mixed_throughout(run, 4);
+                           is_mixed_throughout(run, clauses, 4);
     if (!has_holes && (clauses.size() > 1 || !(is_last || is_tight(*clauses.front(), box)))) {
-      divide(run.lower_half(), depth + 1);
-      divide(run.upper_half(), depth + 1);
+      divide(run.lower_half(), clauses, depth + 1);
+      divide(run.upper_half(), clauses, depth + 1);
       return;
     }
     if (zones_.size() == most_zones)
@@ -95,10 +99,10 @@ class LineDivider {
 
   /// Whether several clauses may apply in each part, after halving this often. Dividing would then not end
   /// soon, as with a rule for ties.
-  [[nodiscard]] bool is_mixed_throughout(Run run, int halvings) const {
-    if (possible_clauses(*standard_.rule, {{bounds_of(standard_.format, run)}}).size() == 1) return false;
-    return halvings == 0 || (is_mixed_throughout(run.lower_half(), halvings - 1) &&
-                             is_mixed_throughout(run.upper_half(), halvings - 1));
+  [[nodiscard]] bool is_mixed_throughout(Run run, const Clauses& clauses, int halvings) const {
+    if (possible_clauses(clauses, {{bounds_of(standard_.format, run)}}).size() == 1) return false;
+    return halvings == 0 || (is_mixed_throughout(run.lower_half(), clauses, halvings - 1) &&
+                             is_mixed_throughout(run.upper_half(), clauses, halvings - 1));
   }
 
   Standard standard_;
@@ -145,14 +149,17 @@ std::vector<Zone> zones_on_line(const Standard& standard, const Runs& wanted) {
   return LineDivider(standard, wanted).divide_all();
 }
 
-ZoneGrid::ZoneGrid(const Standard& standard) : standard_(standard) {
+ZoneGrid::ZoneGrid(const Standard& standard)
+    : standard_(standard),
+      all_clauses_(spec::all_clauses(*standard.rule)),
+      has_several_bounds_(std::ranges::count_if(all_clauses_, &Clause::is_bounded) > 1) {
   const std::size_t arity = standard.function->arity();
   for (std::size_t argument = 0; argument < arity; ++argument) {
     const Format format = standard.function->argument_format(argument, standard.format);
     const Bits sign = format.sign_bit();
     std::set<Bits> starts{0, sign};
     if (!format.is_integer()) starts.insert({format.infinity() + 1, sign | (format.infinity() + 1)});
-    const Runs classes = runs_from(starts, format);
+    const Runs& classes = classes_.emplace_back(runs_from(starts, format));
     for (const Clause& clause : standard.rule->clauses) {
       if (!clause.where) continue;
       for (const oracle::Condition& part : clause.where->parts_on(argument)) {
@@ -172,6 +179,37 @@ oracle::Box ZoneGrid::box_of(const std::vector<Run>& runs) const {
   return box;
 }
 
+/// Halves the grid until one box is left, and keeps the clauses of each part on the way.
+Clauses ZoneGrid::clauses_in(const std::vector<Run>& runs) {
+  std::vector<std::span<const Run>> parts(grid_.begin(), grid_.end());
+  const auto extent = [&] {
+    std::vector<Run> extents;
+    for (const std::span part : parts) extents.push_back({part.front().first, part.back().last});
+    return extents;
+  };
+  // Bounds can hold only numbers of one sign, or only NaNs.
+  for (std::size_t argument = 0; argument < parts.size(); ++argument) {
+    const Run own = *std::ranges::lower_bound(classes_[argument], runs[argument].first, {}, &Run::last);
+    std::span<const Run>& part = parts[argument];
+    part = {std::ranges::lower_bound(part, own.first, {}, &Run::last),
+            std::ranges::upper_bound(part, own.last, {}, &Run::first)};
+  }
+  const Clauses* candidates = &all_clauses_;
+  while (true) {
+    Inputs key;
+    for (const Run& run : extent()) key.insert(key.end(), {run.first, run.last});
+    const auto [entry, is_new] = candidates_.try_emplace(key);
+    if (is_new) entry->second = possible_clauses(*candidates, box_of(extent()));
+    candidates = &entry->second;
+    const auto longest = std::ranges::max_element(parts, {}, &std::span<const Run>::size);
+    if (longest->size() == 1 || candidates->size() == 1) return possible_clauses(*candidates, box_of(runs));
+    const std::size_t half = longest->size() / 2;
+    const bool is_below =
+        runs[static_cast<std::size_t>(longest - parts.begin())].first < (*longest)[half].first;
+    *longest = is_below ? longest->first(half) : longest->subspan(half);
+  }
+}
+
 std::optional<std::size_t> ZoneGrid::shared_zone(const std::vector<Run>& own) {
   std::vector<Run> around;
   Inputs key;
@@ -182,7 +220,7 @@ std::optional<std::size_t> ZoneGrid::shared_zone(const std::vector<Run>& own) {
   const auto [entry, is_new] = known_.try_emplace(key);
   if (is_new) {
     const oracle::Box box = box_of(around);
-    const std::vector clauses = possible_clauses(*standard_.rule, box);
+    const std::vector clauses = clauses_in(around);
     if (clauses.size() == 1 && is_tight(*clauses.front(), box)) {
       entry->second = zones_.size();
       zones_.push_back(zone_among(standard_, clauses, box));
@@ -192,8 +230,8 @@ std::optional<std::size_t> ZoneGrid::shared_zone(const std::vector<Run>& own) {
 }
 
 bool ZoneGrid::is_left_to_mpfr(const std::vector<Run>& runs) {
-  return std::ranges::count_if(standard_.rule->clauses, &Clause::is_bounded) > 1 && !shared_zone(runs) &&
-         std::ranges::count_if(possible_clauses(*standard_.rule, box_of(runs)), &Clause::is_bounded) > 1;
+  return has_several_bounds_ && !shared_zone(runs) &&
+         std::ranges::count_if(clauses_in(runs), &Clause::is_bounded) > 1;
 }
 
 std::size_t ZoneGrid::zone_of(const Stripe& stripe) {
@@ -201,7 +239,7 @@ std::size_t ZoneGrid::zone_of(const Stripe& stripe) {
   while (own.size() < grid_.size()) own.push_back(extent_of(stripe, own.size()));
   if (const std::optional<std::size_t> zone = shared_zone(own)) return *zone;
   const oracle::Box box = box_of(own);
-  zones_.push_back(zone_among(standard_, possible_clauses(*standard_.rule, box), box));
+  zones_.push_back(zone_among(standard_, clauses_in(own), box));
   return zones_.size() - 1;
 }
 

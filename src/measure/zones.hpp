@@ -5,6 +5,7 @@
 
 #include "measure/criteria.hpp"
 #include "measure/inputs/selection.hpp"
+#include "spec/reach.hpp"
 
 namespace ulpscope::measure {
 
@@ -37,7 +38,14 @@ class ZoneGrid {
   /// Absent where the rule varies between the grid's lines around these runs.
   std::optional<std::size_t> shared_zone(const std::vector<Run>& own);
 
+  /// Those that may apply in a box within the grid's lines.
+  spec::Clauses clauses_in(const std::vector<Run>& runs);
+
   Standard standard_;
+  spec::Clauses all_clauses_;
+  bool has_several_bounds_;
+  std::vector<Runs> classes_;                   ///< For each argument: each sign's numbers, and its NaNs.
+  std::map<Inputs, spec::Clauses> candidates_;  ///< By the ends of a part of the grid.
   std::vector<Runs> grid_;
   /// By the first bits of the grid's runs. Absent where the rule varies within them.
   std::map<Inputs, std::optional<std::size_t>> known_;

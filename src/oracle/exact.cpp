@@ -5,6 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include <fmt/format.h>
+#include "core/error.hpp"
 #include "oracle/evaluate.hpp"
 #include "oracle/interval.hpp"
 
@@ -29,6 +31,19 @@ std::array<mpq_class, 2> gap_around(Evaluation evaluation) {
   mpfr_nextabove(value.get());
   mpfr_nextabove(value.get());
   return {below, to_rational(value)};
+}
+
+/// Whether the ends of an error agree to more digits than are ever shown.
+bool are_close(const Real& least, const Real& most) {
+  Real width(first_precision);
+  mpfr_sub(width.get(), most.get(), least.get(), MPFR_RNDN);
+  return !width.is_regular() || (least.is_regular() && width.exponent() < least.exponent() - 40);
+}
+
+std::string short_decimal(const Real& value) {
+  std::array<char, 32> text{};
+  mpfr_snprintf(text.data(), text.size(), "%.3Rg", value.get());
+  return text.data();
 }
 
 }  // namespace
@@ -124,25 +139,100 @@ double Exact::error(Measure measure, Bits result) const {
   if (is_infinite()) return value.is_negative() ? infinite : -infinite;
   if (measure == Measure::steps) return error_in_steps(result);
 
-  Real error(first_precision);
-  mpfr_sub(error.get(), value_of_result(format_, result).get(), value.get(), MPFR_RNDN);
-  if (!error.is_regular()) return 0;
-  const double sign = error.is_negative() ? -1 : 1;
-  const double smallest_normal = format_.smallest_normal_value();
-  if (measure == Measure::ulp) {
-    mpfr_div_2si(error.get(), error.get(), ulp_exponent(), MPFR_RNDN);
-    if (error.exponent() >= infinite_error_exponent) return sign * infinite;
-  } else if (measure == Measure::relative_to_normal && is_smaller_in_size_than(smallest_normal)) {
-    mpfr_div_d(error.get(), error.get(), smallest_normal, MPFR_RNDN);
-  } else if (measure != Measure::absolute) {
-    mpfr_div(error.get(), error.get(), value.get(), MPFR_RNDN);
+  const int order = mpfr_cmp(value_of_result(format_, result).get(), value.get());
+  if (order == 0) return 0;
+  const double sign = order < 0 ? -1 : 1;
+  const auto [least, most] = error_between(measure, result);
+  // The last bit of a huge value is no small absolute error, so take as many more bits as it has above 1.
+  if (measure == Measure::absolute && value.is_regular() && value.exponent() > 0 &&
+      value.exponent() <= format_.max_exponent() && mpfr_get_prec(value.get()) <= first_precision &&
+      !are_close(least, most))
+    return with_precision(first_precision + 1 + value.exponent()).error(measure, result);
+  if (measure == Measure::ulp && least.is_regular() && least.exponent() >= infinite_error_exponent)
+    return sign * infinite;
+  return sign * std::max(mpfr_get_d(least.get(), MPFR_RNDN), std::numeric_limits<double>::denorm_min());
+}
+
+std::array<Real, 2> Exact::error_between(Measure measure, Bits result) const {
+  const Real& value = evaluation_->value;
+  std::array ends{Real(first_precision), Real(first_precision)};
+  auto& [least, most] = ends;
+  mpfr_sub(least.get(), value_of_result(format_, result).get(), value.get(), MPFR_RNDN);
+  mpfr_abs(least.get(), least.get(), MPFR_RNDN);
+  // An inexact value is the middle of a gap that holds the true one. A far one only stands for it.
+  Real doubt = Real::of(evaluation_->inexact && value.is_regular() ? 1 : 0);
+  if (doubt.is_regular()) {
+    const long last_bit = value.exponent() + 1 - mpfr_get_prec(value.get());
+    const bool is_far = value.exponent() <= -Real::far_exponent && measure != Measure::relative;
+    mpfr_mul_2si(doubt.get(), doubt.get(), is_far ? 1 - Real::far_exponent : last_bit, MPFR_RNDN);
   }
-  return sign *
-         std::max(std::abs(mpfr_get_d(error.get(), MPFR_RNDN)), std::numeric_limits<double>::denorm_min());
+  mpfr_add(most.get(), least.get(), doubt.get(), MPFR_RNDN);
+  mpfr_dim(least.get(), least.get(), doubt.get(), MPFR_RNDN);
+  const double smallest_normal = format_.smallest_normal_value();
+  for (Real& end : ends) {
+    if (measure == Measure::ulp) {
+      mpfr_div_2si(end.get(), end.get(), ulp_exponent(), MPFR_RNDN);
+    } else if (measure == Measure::relative_to_normal && is_smaller_in_size_than(smallest_normal)) {
+      mpfr_div_d(end.get(), end.get(), smallest_normal, MPFR_RNDN);
+    } else if (measure != Measure::absolute) {
+      mpfr_div(end.get(), end.get(), value.get(), MPFR_RNDN);
+      mpfr_abs(end.get(), end.get(), MPFR_RNDN);
+    }
+  }
+  return ends;
+}
+
+Exact Exact::with_precision(long precision) const {
+  Exact finer = *this;
+  finer.evaluation_ = std::make_shared<Evaluation>(evaluate(*function_, format_, inputs_, precision));
+  return finer;
+}
+
+bool Exact::has_finite_error(Bits result) const {
+  const double size = std::abs(error(Measure::ulp, result));
+  return size > 0 && size < infinite;
+}
+
+Exact Exact::refined_for(Bits result) const {
+  Exact finer = *this;
+  try {
+    for (const long precision : {512, Real::far_exponent - 64}) {
+      if (!finer.has_finite_error(result)) break;
+      const auto [least, most] = finer.error_between(Measure::ulp, result);
+      if (are_close(least, most)) break;
+      finer = with_precision(precision);
+    }
+  } catch (const Unsupported&) {  // NOLINT(bugprone-empty-catch): the error is then shown as a bound.
+  }
+  return finer;
+}
+
+std::string Exact::tiny_error_text(Measure measure, Bits result) const {
+  if (measure == Measure::steps || !has_finite_error(result)) return {};
+  auto [least, most] = error_between(measure, result);
+  if (mpfr_inf_p(most.get()) != 0) return {};
+  if (are_close(least, most)) {
+    if (least.exponent() > f64.min_exponent()) return {};
+    return (error(measure, result) < 0 ? "-" : "+") + short_decimal(least);
+  }
+  mpfr_log10(most.get(), most.get(), MPFR_RNDU);
+  return fmt::format("below 1e{}", std::max(mpfr_get_si(most.get(), MPFR_RNDU), -1000L));
+}
+
+std::string Exact::excess_text(Measure measure, Bits result, const Limit& limit) const {
+  if (measure == Measure::steps || !has_finite_error(result)) return {};
+  const Interval allowed = enclose(limit.formula(), point_of(*function_, format_, inputs_), first_precision);
+  auto [least, most] = error_between(measure, result);
+  mpfr_sub_q(least.get(), least.get(), allowed.high.get_mpq_t(), MPFR_RNDN);
+  mpfr_sub_q(most.get(), most.get(), allowed.low.get_mpq_t(), MPFR_RNDN);
+  if (mpfr_sgn(least.get()) > 0 &&
+      mpfr_get_d(most.get(), MPFR_RNDN) < 1.001 * mpfr_get_d(least.get(), MPFR_RNDN))
+    return short_decimal(least);
+  return {};
 }
 
 std::weak_ordering Exact::compare_error(Measure measure, Bits result, const Limit& limit) const {
-  // The estimate is good to 2^-52 of itself plus 2^-70 of an ulp, which settles all but near ties.
+  // The estimate is a lower bound, but for its rounding. With the upper one it settles all but near ties.
   constexpr double margin = 0x1p-40;
   const double estimate = std::abs(error(measure, result));
   const Bounds bounds = limit.over(point_of(*function_, format_, inputs_));
@@ -153,10 +243,11 @@ std::weak_ordering Exact::compare_error(Measure measure, Bits result, const Limi
   }
   if (std::isinf(estimate)) {
     if (measure == Measure::ulp || std::isfinite(bounds.high)) return std::weak_ordering::greater;
-  } else if (estimate > 0x1p-900) {  // Below that, underflow may spoil the estimate.
-    const double blur = estimate / std::abs(error(Measure::ulp, result)) * 0x1p-70;
-    if (estimate + blur < bounds.low * (1 - margin)) return std::weak_ordering::less;
-    if (estimate - blur > bounds.high * (1 + margin)) return std::weak_ordering::greater;
+  } else {
+    // Underflow may spoil a figure below 2^-900.
+    const double most = std::max(mpfr_get_d(error_between(measure, result)[1].get(), MPFR_RNDU), 0x1p-900);
+    if (most < bounds.low * (1 - margin)) return std::weak_ordering::less;
+    if (estimate > std::max(bounds.high * (1 + margin), 0x1p-900)) return std::weak_ordering::greater;
   }
   return compare_error_exactly(measure, result, limit);
 }

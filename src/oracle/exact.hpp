@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include <array>
 #include "core/catalogue.hpp"
 #include "core/format.hpp"
 #include "core/measures.hpp"
@@ -11,6 +12,7 @@
 
 namespace ulpscope::oracle {
 
+class Real;
 struct Evaluation;
 
 /// significand * 2^exponent
@@ -57,7 +59,18 @@ class Exact {
   /// The result minus this value. It is zero only for a result that is the value, a NaN for a NaN, or a
   /// correctly rounded infinity. Any other infinity counts as one step past the largest finite number.
   /// For an integer or a predicate it is zero if the result is accepted, and otherwise infinite.
+  /// Where the two agree to over 100 bits, it may be only a lower bound on the size.
   [[nodiscard]] double error(Measure measure, Bits result) const;
+
+  /// The same value, to as many bits as it takes to show this result's error, up to about 4,000.
+  [[nodiscard]] Exact refined_for(Bits result) const;
+
+  /// For an error that no double holds: "+3.1e-500", or "below 1e-1000" if it is only bounded. Otherwise
+  /// empty.
+  [[nodiscard]] std::string tiny_error_text(Measure measure, Bits result) const;
+
+  /// How far the size of a finite error is above the limit, in decimal. Empty if that is not known.
+  [[nodiscard]] std::string excess_text(Measure measure, Bits result, const Limit& limit) const;
 
   /// The size of that error against the limit. Not for Measure::steps: count those from rounded().
   [[nodiscard]] std::weak_ordering compare_error(Measure measure, Bits result, const Limit& limit) const;
@@ -65,6 +78,10 @@ class Exact {
  private:
   [[nodiscard]] std::weak_ordering compare_error_exactly(Measure measure, Bits result,
                                                          const Limit& limit) const;
+  /// For finite numbers: the ends of the error's size, the lesser first.
+  [[nodiscard]] std::array<Real, 2> error_between(Measure measure, Bits result) const;
+  [[nodiscard]] Exact with_precision(long precision) const;
+  [[nodiscard]] bool has_finite_error(Bits result) const;
   [[nodiscard]] bool accepts_integer(Bits result) const;
   [[nodiscard]] double error_in_steps(Bits result) const;
 

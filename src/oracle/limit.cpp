@@ -138,6 +138,13 @@ Limit::Limit(std::string text) : text_(std::move(text)), formula_(parse_formula(
 
 Bounds Limit::over(const Box& box) const { return constant_ ? *constant_ : bounds_of(formula_, box); }
 
+void Limit::refuse_if_negative(const Box& box) const {
+  if (mentions_nan(formula_, box) || !(over(box).high < 0)) return;
+  std::vector<double> values;
+  for (const Bounds& argument : box.arguments) values.push_back(std::clamp(1.0, argument.low, argument.high));
+  throw InputError(fmt::format("the limit {} is negative at {:.9g}", text_, fmt::join(values, ", ")));
+}
+
 Condition::Condition(std::string text) : text_(std::move(text)), formula_(parse_formula(text_)) {
   decide(formula_, trial_box(), first_precision);
 }

@@ -50,6 +50,9 @@ class Limit {
   /// Encloses the limit for every call in the box.
   [[nodiscard]] Bounds over(const Box& box) const;
 
+  /// Throws InputError if it is negative throughout the box.
+  void refuse_if_negative(const Box& box) const;
+
  private:
   std::string text_;
   Formula formula_;

@@ -73,6 +73,8 @@ std::string decimal_text(const Format& format, Bits bits) {
   const double value = format.decode(bits);
   if (format.is_integer()) return fmt::format("{:.0f}", value);
   if (!std::isfinite(value)) return fmt::format("{}", value);
+  // A shorter decimal would read as another whole number. Larger ones are written with an exponent.
+  if (value == std::floor(value) && std::abs(value) < 1e16) return fmt::format("{:.0f}", value);
   for (int digits = 1;; ++digits) {
     const std::string text = fmt::format("{:.{}g}", value, digits);
     // Printing the short decimal again turns 1e+02 into 100.

@@ -16,17 +16,32 @@ namespace {
 /// "f32 3f800000". The page works out the digits when it shows them.
 std::string page_value(const Format& format, Bits bits) { return fmt::format("{} {:x}", format.name, bits); }
 
-Json page_case(const Case& judged, const Row& row) {
+Json page_call(const Inputs& call, const Row& row) {
   Json inputs = Json::array();
-  for (const Bits input : judged.inputs)
-    inputs.push_back(page_value(row.argument_formats.at(inputs.size()), input));
-  return {{"inputs", std::move(inputs)},
+  for (const Bits input : call) inputs.push_back(page_value(row.argument_formats.at(inputs.size()), input));
+  return inputs;
+}
+
+Json page_case(const Case& judged, const Row& row) {
+  Json lanes = Json::array();
+  for (const Inputs& call : judged.lanes) lanes.push_back(page_call(call, row));
+  const auto is_this = [&](const auto& entry) {
+    return entry.second.inputs == judged.inputs && entry.second.result == judged.result;
+  };
+  const auto kind = std::ranges::find_if(row.failure_kinds, is_this);
+  const bool has_kind = kind != row.failure_kinds.end();
+  return {{"inputs", page_call(judged.inputs, row)},
+          {"lanes", std::move(lanes)},
+          {"lane", judged.lane},
+          {"kind", has_kind ? kind_text(kind->first) : ""},
+          {"reproduce", has_kind ? kind->second.reproduce : ""},
+          {"figure", figure_text(judged)},
           {"output", judged.output},
           {"result", page_value(judged.result_format, judged.result)},
           {"correct", page_value(judged.result_format, judged.correct)},
           {"exact", judged.exact},
           {"ulp", json_number(judged.error_ulp)},
-          {"error", judged.error ? fmt::format("{:+.4g} {}", *judged.error, judged.error_unit) : ""},
+          {"error", error_text(judged)},
           {"rule", judged.rule},
           {"source", judged.source},
           {"fails", judged.fails},
@@ -37,11 +52,14 @@ Json page_cases(const Row& row) {
   std::vector<const Case*> cases;
   const auto add = [&](const Case& judged) {
     const auto is_same = [&](const Case* other) {
-      return other->inputs == judged.inputs && other->output == judged.output;
+      return other->inputs == judged.inputs && other->output == judged.output &&
+             other->result == judged.result;
     };
     if (std::ranges::none_of(cases, is_same)) cases.push_back(&judged);
   };
-  if (row.worst_failure) add(*row.worst_failure);
+  if (const Case* deciding = deciding_case(row)) add(*deciding);
+  for (const auto& [kind, judged] : row.failure_kinds) add(judged);
+  if (row.closest) add(*row.closest);
   if (row.worst) add(*row.worst);
   std::ranges::for_each(row.worst_cases, add);
   Json json = Json::array();
@@ -83,7 +101,9 @@ Json page_cell(const Row& row) {
           {"inputs", count_text(row.inputs)},
           {"exhaustive", row.exhaustive},
           {"failures", json_count(row.failures)},
-          {"excused", json_count(row.excused)},
+          {"figure", row.was_measured() ? figure_text(row) : ""},
+          {"remarks", remarks_on(row)},
+          {"neighbours", json_count(row.neighbour_inputs)},
           {"ulp", number_if_any(row.max_ulp)},
           {"abs", number_if_any(row.max_abs)},
           {"rel", number_if_any(row.max_rel)},
@@ -110,41 +130,42 @@ Json page_data(const Matrix& matrix) {
                        {"flags", results.flags},
                        {"commands", commands}});
   }
-  Json lines = Json::array();
-  for (const Matrix::Line& line : matrix.lines) {
-    Json cells = Json::array();
-    for (const Row* row : line.cells) cells.push_back(row == nullptr ? Json() : page_cell(*row));
-    lines.push_back({{"title", title_of(*line.first)},
-                     {"function", line.first->function},
-                     {"type", type_text(*line.first)},
-                     {"range", range_text(*line.first)},
-                     {"cells", std::move(cells)}});
-  }
   Json formats;
   for (const Format& format : {f16, bf16, f32, f64, i32})
     formats[std::string(format.name)] = {{"width", format.width}, {"precision", format.precision}};
   Json edges = Json::array();
   for (std::size_t bin = 0; bin == 0 || std::isfinite(Histogram::upper_edge(bin - 1)); ++bin)
     edges.push_back(json_number(Histogram::upper_edge(bin)));
-  return {{"formats", std::move(formats)},
-          {"edges", std::move(edges)},
-          {"columns", std::move(columns)},
-          {"lines", std::move(lines)}};
+  return {{"formats", std::move(formats)}, {"edges", std::move(edges)}, {"columns", std::move(columns)}};
+}
+
+Json page_line(const Matrix::Line& line) {
+  Json cells = Json::array();
+  for (const Row* row : line.cells) cells.push_back(row == nullptr ? Json() : page_cell(*row));
+  return {{"title", title_of(*line.first)},
+          {"function", line.first->function},
+          {"type", type_text(*line.first)},
+          {"range", range_text(*line.first)},
+          {"cells", std::move(cells)}};
+}
+
+/// With no angle bracket, no text can end the element that holds the data.
+std::string page_text_of(const Json& json) {
+  return replace_all(json.dump(-1, ' ', false, Json::error_handler_t::replace), "<", "\\u003c");
 }
 
 }  // namespace
 
 std::string to_html(std::span<const Source> sources) {
   const PageText page = page_text();
-  // With no angle bracket, no text can end the element that holds the data.
-  std::string data;
-  for (const char letter : page_data(Matrix(sources)).dump(-1, ' ', false, Json::error_handler_t::replace)) {
-    if (letter == '<') {
-      data += "\\u003c";
-    } else {
-      data += letter;
-    }
-  }
+  const Matrix matrix(sources);
+  // A line at a time, since as JSON they take many times their text.
+  std::string data = page_text_of(page_data(matrix));
+  data.back() = ',';
+  data += "\"lines\":[";
+  for (const Matrix::Line& line : matrix.lines)
+    data += (&line == matrix.lines.data() ? "" : ",") + page_text_of(page_line(line));
+  data += "]}";
   return fmt::format(fmt::runtime(page.markup), fmt::arg("style", page.style), fmt::arg("data", data),
                      fmt::arg("script", page.script));
 }

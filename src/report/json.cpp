@@ -37,11 +37,21 @@ Json device_json(const DeviceRecord& device) {
           {"compiler", device.compiler}};
 }
 
-Json case_json(const Case& judged, const std::vector<Format>& argument_formats) {
+Json inputs_json(const Inputs& call, const std::vector<Format>& argument_formats) {
   Json inputs = Json::array();
-  for (const Bits input : judged.inputs)
+  for (const Bits input : call)
     inputs.push_back(oracle::bits_text(argument_formats.at(inputs.size()), input));
-  Json json{{"input", inputs},
+  return inputs;
+}
+
+void add_texts(Json& json, std::initializer_list<std::pair<const char*, std::string_view>> texts) {
+  for (const auto& [key, text] : texts) {
+    if (!text.empty()) json[key] = text;
+  }
+}
+
+Json case_json(const Case& judged, const std::vector<Format>& argument_formats) {
+  Json json{{"input", inputs_json(judged.inputs, argument_formats)},
             {"result", oracle::bits_text(judged.result_format, judged.result)},
             {"correct", oracle::bits_text(judged.result_format, judged.correct)},
             {"exact", judged.exact},
@@ -56,6 +66,12 @@ Json case_json(const Case& judged, const std::vector<Format>& argument_formats) 
   json["result_type"] = judged.result_format.name;
   json["fails"] = judged.fails;
   if (judged.line > 0) json["line"] = json_count(judged.line);
+  add_texts(json, {{"error_ulp_text", judged.error_ulp_text},
+                   {"error_text", judged.error_text},
+                   {"excess", judged.excess},
+                   {"reproduce", judged.reproduce}});
+  for (const Inputs& call : judged.lanes) json["lanes"].push_back(inputs_json(call, argument_formats));
+  if (!judged.lanes.empty()) json["lane"] = judged.lane;
   return json;
 }
 
@@ -137,7 +153,17 @@ Json row_json(const Row& row) {
   } else {
     json["reason"] = row.reason;
   }
-  if (!row.reproduce.empty()) json["reproduce"] = row.reproduce;
+  if (row.closest) json["closest"] = case_json(*row.closest, row.argument_formats);
+  for (const auto& [kind, judged] : row.failure_kinds)
+    json["failure_kinds"][kind] = case_json(judged, row.argument_formats);
+  add_texts(json, {{"reproduce", row.reproduce},
+                   {"file", row.file},
+                   {"excuses", row.excuses},
+                   {"inputs_digest", row.inputs_digest}});
+  if (row.samples > 0) json["samples"] = json_count(row.samples);
+  if (row.neighbour_inputs > 0) json["neighbour_inputs"] = json_count(row.neighbour_inputs);
+  if (row.misrounded) json["misrounded"] = json_count(*row.misrounded);
+  if (row.differences) json["differences"] = json_count(*row.differences);
   if (row.search_steps > 0) json["search_steps"] = json_count(row.search_steps);
   if (!row.flags.empty()) json["flags"] = row.flags;
   if (!row.diagnosis.empty()) json["diagnosis"] = row.diagnosis;

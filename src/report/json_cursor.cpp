@@ -8,8 +8,8 @@
 
 namespace ulpscope::report {
 
-JsonCursor::JsonCursor(const Json& document, const std::string& file_name)
-    : value_(&document), place_(fmt::format("'{}' is damaged: ", file_name)) {}
+JsonCursor::JsonCursor(const Json& document, const std::string& file_name, const std::string& member)
+    : value_(&document), place_(fmt::format("'{}' is damaged: {}", file_name, member)) {}
 
 void JsonCursor::refuse(std::string_view expected) const {
   constexpr std::size_t most_shown = 60;
@@ -28,6 +28,13 @@ std::optional<JsonCursor> JsonCursor::find(const std::string& key) const {
 JsonCursor JsonCursor::operator[](const std::string& key) const {
   if (std::optional member = find(key)) return std::move(*member);
   throw InputError(fmt::format("{}.{} is missing", place_, key));
+}
+
+Names JsonCursor::keys() const {
+  if (!value_->is_object()) refuse("an object");
+  Names all;
+  for (const auto& member : value_->items()) all.push_back(member.key());
+  return all;
 }
 
 std::vector<JsonCursor> JsonCursor::elements() const {

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include <functional>
+#include "report/result_file.hpp"
 #include "report/results.hpp"
 
 /// The pieces of the result file, for whatever stores more beside them.
@@ -28,11 +30,12 @@ std::string text_of(const Json& json);
 /// if the value is not of the kind asked for. The document must outlive it.
 class JsonCursor {
  public:
-  JsonCursor(const Json& document, const std::string& file_name);
+  JsonCursor(const Json& document, const std::string& file_name, const std::string& member = "");
 
   JsonCursor operator[](const std::string& key) const;
   /// Nothing for a member that is absent or null.
   [[nodiscard]] std::optional<JsonCursor> find(const std::string& key) const;
+  [[nodiscard]] Names keys() const;
   [[nodiscard]] std::vector<JsonCursor> elements() const;
   [[nodiscard]] std::vector<JsonCursor> elements(std::size_t count) const;
   /// Each is empty or zero for an absent member.
@@ -58,12 +61,26 @@ class JsonCursor {
   std::string place_;
 };
 
-/// The whole document. Throws InputError, by the file's name, if it is cut short, newer or no result file.
-Json load_result_document(const std::string& path);
+/// Is given each of a file's `results` as it is read, so that they need not all be held as JSON.
+using RowTaker = std::function<void(const JsonCursor& row)>;
+
+/// The document, without the rows if they are taken. Throws InputError, by the file's name, if it is cut
+/// short, newer or no result file.
+Json load_result_document(const std::string& path, const RowTaker& take_row = {});
 Json parse_result_document(std::string_view text, const std::string& file_name);
+
+/// Any JSON object in a file, likewise. An empty one if the file holds something else.
+Json load_object(const std::string& path, const RowTaker& take_row);
 
 Landscape read_landscape(const JsonCursor& json, const Format& format);
 Row read_row(const JsonCursor& json);
 Results read_results(const JsonCursor& document);
+
+struct LoadedResults {
+  Results results;
+  Json rest;  ///< The document without its rows.
+};
+
+LoadedResults load_with_rest(const std::string& path, Detail detail);
 
 }  // namespace ulpscope::report

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include <cstdlib>
 #include "core/builtins.hpp"
 #include "report/json_parts.hpp"
 
@@ -42,11 +43,10 @@ void label_columns(std::vector<Matrix::Column>& columns) {
 
 }  // namespace
 
-Source load_source(const std::string& path) {
-  const Json document = load_result_document(path);
-  const JsonCursor cursor(document, path);
-  const std::optional run = cursor.find("run");
-  return {path, read_results(cursor), !run || (*run)["complete"].flag()};
+Source load_source(const std::string& path, Detail detail) {
+  auto [results, rest] = load_with_rest(path, detail);
+  const std::optional run = JsonCursor(rest, path).find("run");
+  return {path, std::move(results), !run || (*run)["complete"].flag()};
 }
 
 bool Matrix::Column::is_complete() const { return std::ranges::all_of(sources, &Source::is_complete); }
@@ -81,15 +81,36 @@ Names identity_of(const Row& row) {
 }
 
 Names portable_identity_of(const Row& row) {
-  return {row.function, title_of(row), std::string(row.format.name), std::to_string(row.width),
-          range_text(row)};
+  Names identity{row.function, title_of(row), std::string(row.format.name), std::to_string(row.width)};
+  // The same value may have been written with other digits.
+  for (std::size_t argument = 0; argument < row.range.size(); ++argument) {
+    for (const std::string& end : row.range[argument]) {
+      const double value = std::strtod(end.c_str(), nullptr);
+      const bool is_real =
+          argument < row.argument_formats.size() && !row.argument_formats[argument].is_integer();
+      identity.push_back(is_real ? std::to_string(row.argument_formats[argument].encode(value)) : end);
+    }
+  }
+  return identity;
 }
 
 std::string title_of(const Row& row) {
-  const auto is_plain = [&](const Builtin* builtin) {
-    return !builtin->variant && builtin->function->name == row.function;
-  };
-  return std::ranges::any_of(builtins_named(row.subject), is_plain) ? row.function : row.subject;
+  // A language may have several spellings of a function, such as ldexp and scalbn. One stands for it.
+  static const auto plain = [] {
+    std::map<std::tuple<Language, std::string_view, std::string_view>, const Builtin*> chosen;
+    const auto is_namesake = [](const Builtin* builtin) {
+      return builtin->name.find(builtin->function->name) != std::string::npos;
+    };
+    for (const Builtin& builtin : builtins()) {
+      if (builtin.variant) continue;
+      const Builtin*& own = chosen[{builtin.language, builtin.format.name, builtin.function->name}];
+      if (own == nullptr || (!is_namesake(own) && is_namesake(&builtin))) own = &builtin;
+    }
+    std::set<std::pair<std::string, std::string>> names;
+    for (const auto& [key, builtin] : chosen) names.emplace(builtin->name, builtin->function->name);
+    return names;
+  }();
+  return plain.contains({row.subject, row.function}) ? row.function : row.subject;
 }
 
 std::string range_text(const Row& row) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "report/result_file.hpp"
 #include "report/results.hpp"
 
 namespace ulpscope::report {
@@ -20,7 +21,7 @@ inline constexpr std::string_view incomplete_warning =
     "incomplete: the run was stopped, or this is only a part of it, so rows may be partial or absent";
 
 /// Throws InputError, as load_results() does.
-Source load_source(const std::string& path);
+Source load_source(const std::string& path, Detail detail = Detail::whole);
 
 /// The rows of several files as a table of functions by device. It points into the sources.
 struct Matrix {

@@ -3,10 +3,12 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include "core/files.hpp"
+#include "core/names.hpp"
 
 namespace ulpscope::report {
 
-/// A file that is replaced whole or not at all. `-` is standard output.
+/// A file that is replaced whole or not at all, and keeps its mode. `-` is standard output.
 class OutputFile {
  public:
   /// Throws InputError at once if the file could not be written, so that no long run is wasted.
@@ -19,11 +21,22 @@ class OutputFile {
   /// Throws std::system_error, and then leaves the old file as it was.
   void write(std::string_view text) const;
 
+ protected:
+  /// Keeps other processes from claiming the file while this object lives. Throws InputError if one has.
+  void claim();
+
  private:
   [[nodiscard]] std::filesystem::path draft_path() const;
 
   std::filesystem::path path_;
+  Descriptor folder_;       ///< It holds the claim.
   bool is_stream_ = false;  ///< A pipe or a device, which cannot be replaced.
 };
+
+/// Whether two paths name one ordinary file, which need not exist yet.
+bool is_same_file(const std::string& one, const std::string& other);
+
+/// Throws InputError if the option's file is one of the others. Empty paths are passed over.
+void refuse_to_replace(std::string_view option, const std::string& output, const Names& others);
 
 }  // namespace ulpscope::report

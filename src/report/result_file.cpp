@@ -13,61 +13,18 @@
 namespace ulpscope::report {
 namespace {
 
-std::string whole_text(InputFile file) {
-  std::string text;
-  while (file.read_more(text)) {
-    // Whatever else this is, it may be endless.
-    if (const std::size_t start = text.find_first_not_of(" \t\r\n");
-        start != std::string::npos && text[start] != '{')
-      break;
-  }
-  return text;
-}
-
-std::string existing_text(const std::string& path) {
+/// Whether there is an ordinary file that writing would lose anything of.
+bool holds_data(const std::string& path) {
   std::error_code ignored;
-  return path != "-" && std::filesystem::is_regular_file(path, ignored) ? whole_text(InputFile(path)) : "";
+  return path != "-" && std::filesystem::is_regular_file(path, ignored) &&
+         !std::filesystem::is_empty(path, ignored);
 }
 
-bool opens_an_object(std::string_view text) {
-  const std::size_t start = text.find_first_not_of(" \t\r\n");
-  return start != std::string_view::npos && text[start] == '{';
-}
-
-Json parse_whole(std::string_view text, const std::string& name) {
-  // A document is copied by recursion as it grows.
-  constexpr int deepest = 64;
-  int depth = 0;
-  bool in_string = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter == '\\') ++at;
-    if (letter == '"') in_string = !in_string;
-    if (in_string) continue;
-    if (letter == ']' || letter == '}') --depth;
-    if ((letter == '[' || letter == '{') && ++depth > deepest)
-      throw InputError(
-          fmt::format("'{}' is nested more than {} deep, so it is no result file", name, deepest));
-  }
-  try {
-    return Json::parse(text);
-  } catch (const Json::parse_error& error) {
-    if (error.byte > text.find_last_not_of(std::string_view("\0", 1)) + 1)
-      throw InputError(
-          fmt::format("'{}' is truncated: it ends after {} bytes, in mid-result", name, text.size()));
-    throw InputError(fmt::format("'{}' is truncated or damaged: line {} is not valid JSON", name,
-                                 1 + std::ranges::count(text.substr(0, error.byte - 1), '\n')));
-  } catch (const Json::out_of_range&) {
-    throw InputError(fmt::format("'{}' is damaged: it holds a number that is too large", name));
-  }
-}
-
-void refuse_newer(const Json& document, const std::string& name) {
-  const auto found = document.find("schema");
-  if (found != document.end() && found->is_number() && *found > schema) {
-    throw InputError(fmt::format("'{}' is from a newer ulpscope: it has schema {}, and this version reads {}",
-                                 name, found->dump(), schema));
-  }
+Inputs read_call(const JsonCursor& json, const Row& row) {
+  Inputs call;
+  for (const JsonCursor& input : json.elements(row.argument_formats.size()))
+    call.push_back(input.bits(row.argument_formats[call.size()]));
+  return call;
 }
 
 constexpr std::uint64_t widest = 1U << 16U;
@@ -80,8 +37,14 @@ Case read_case(const JsonCursor& json, const Row& row) {
               .error_unit = json.text_of("error_unit"),
               .rule = json.text_of("bound"),
               .source = json.text_of("source")};
-  for (const JsonCursor& input : json["input"].elements(row.argument_formats.size()))
-    judged.inputs.push_back(input.bits(row.argument_formats[judged.inputs.size()]));
+  judged.inputs = read_call(json["input"], row);
+  judged.error_ulp_text = json.text_of("error_ulp_text");
+  judged.error_text = json.text_of("error_text");
+  judged.excess = json.text_of("excess");
+  judged.reproduce = json.text_of("reproduce");
+  for (const JsonCursor& call : json.elements_of("lanes")) judged.lanes.push_back(read_call(call, row));
+  if (!judged.lanes.empty())
+    judged.lane = static_cast<unsigned>(json["lane"].count_up_to(judged.lanes.size() - 1));
   judged.result = json["result"].bits(judged.result_format);
   judged.correct = json["correct"].bits(judged.result_format);
   const auto error_ulp = json.find("error_ulp");
@@ -139,6 +102,7 @@ Landscape read_landscape(const JsonCursor& json, const Format& format) {
       histogram->add(read_size(cells[0]), cells[1].count());
     }
   }
+  landscape.regions.shrink_to_fit();
   return landscape;
 }
 
@@ -160,7 +124,10 @@ Row read_row(const JsonCursor& json) {
                                   {"measure", &row.measure},
                                   {"reason", &row.reason},
                                   {"reproduce", &row.reproduce},
-                                  {"judge", &row.judge}}) {
+                                  {"judge", &row.judge},
+                                  {"file", &row.file},
+                                  {"excuses", &row.excuses},
+                                  {"inputs_digest", &row.inputs_digest}}) {
     *text = json.text_of(key);
   }
   for (const auto& [key, size] :
@@ -170,6 +137,14 @@ Row read_row(const JsonCursor& json) {
   if (const auto worst = json.find("worst")) row.worst = read_case(*worst, row);
   if (const auto worst = json.find("worst_failure"))
     row.worst_failure.emplace(read_case(*worst, row)).fails = true;
+  if (const auto closest = json.find("closest")) row.closest = read_case(*closest, row);
+  if (const auto kinds = json.find("failure_kinds")) {
+    for (const std::string& kind : kinds->keys()) row.failure_kinds[kind] = read_case((*kinds)[kind], row);
+  }
+  row.samples = json.count_of("samples");
+  row.neighbour_inputs = json.count_of("neighbour_inputs");
+  if (const auto count = json.find("misrounded")) row.misrounded = count->count();
+  if (const auto count = json.find("differences")) row.differences = count->count();
   for (const JsonCursor& judged : json.elements_of("worst_cases"))
     row.worst_cases.push_back(read_case(judged, row));
   if (const auto landscape = json.find("landscape")) row.landscape = read_landscape(*landscape, row.format);
@@ -196,36 +171,41 @@ Results read_results(const JsonCursor& document) {
   return results;
 }
 
-Json parse_result_document(std::string_view text, const std::string& file_name) {
-  if (text.find_first_not_of(" \t\r\n") == std::string_view::npos)
-    throw InputError(fmt::format("'{}' is empty: it is truncated, or was never written", file_name));
-  Json document = opens_an_object(text) ? parse_whole(text, file_name) : Json::object();
-  refuse_newer(document, file_name);
-  if (!document.contains("schema") || document["schema"] != schema)
-    throw InputError(
-        fmt::format("'{}' is not a result file; 'ulpscope check --json FILE' writes one", file_name));
-  return document;
+LoadedResults load_with_rest(const std::string& path, Detail detail) {
+  std::vector<Row> rows;
+  Json rest = load_result_document(path, [&](const JsonCursor& json) {
+    Row& row = rows.emplace_back(read_row(json));
+    if (detail == Detail::whole) return;
+    row.worst_cases = std::vector<Case>();
+    if (detail == Detail::summary) row.landscape = Landscape();
+  });
+  Results results = read_results(JsonCursor(rest, path));
+  results.rows = std::move(rows);
+  return {std::move(results), std::move(rest)};
 }
 
-Json load_result_document(const std::string& path) {
-  return parse_result_document(whole_text(InputFile(path)), path);
-}
-
-Results load_results(const std::string& path) {
-  const Json document = load_result_document(path);
-  return read_results(JsonCursor(document, path));
-}
+Results load_results(const std::string& path, Detail detail) { return load_with_rest(path, detail).results; }
 
 void refuse_to_replace_results(const std::string& path) {
-  if (opens_an_object(existing_text(path)))
+  std::string start;
+  if (holds_data(path)) InputFile(path).read_more(start);
+  if (const std::size_t first = start.find_first_not_of(" \t\r\n");
+      first != std::string::npos && start[first] == '{')
     throw InputError(
         fmt::format("'{}' looks like a result file, and will not be overwritten by a report", path));
 }
 
 ResultFile::ResultFile(const std::string& path) : OutputFile(path) {
-  const std::string text = existing_text(path);
+  claim();
+  if (!holds_data(path)) return;
   try {
-    if (opens_an_object(text)) refuse_newer(parse_whole(text, path), path);
+    const Json found = load_object(path, [](const JsonCursor& /*row*/) {});
+    const bool is_explanation =
+        found.contains("subject") && found.contains("verdict") && found.contains("spec");
+    const bool is_ours = found.contains("schema") && found.contains("tool") &&
+                         found["tool"].contains("name") && found["tool"]["name"] == "ulpscope";
+    if (!is_ours && !is_explanation)
+      throw InputError(fmt::format("'{}' exists, and is no result file", path));
   } catch (const InputError& error) {
     throw InputError(
         fmt::format("{}. It will not be overwritten: move it away, or choose another name", error.what()));

@@ -7,14 +7,17 @@
 
 namespace ulpscope::report {
 
+/// How much of each row is kept. The landscapes are most of a file.
+enum class Detail : std::uint8_t { summary, with_landscapes, whole };
+
 /// `-` is standard input. Throws InputError, by the file's name, if it is cut short, newer or damaged.
-Results load_results(const std::string& path);
+Results load_results(const std::string& path, Detail detail = Detail::whole);
 
 /// Throws InputError if the path holds what may be a result file, sound or not.
 void refuse_to_replace_results(const std::string& path);
 
-/// Where results will go. It throws InputError rather than replace a result file that is newer or cut short,
-/// since this version could not tell what would be lost.
+/// Where results will go. It throws InputError if another run is writing there, or rather than replace
+/// anything but an empty file or a result file that this version can read.
 class ResultFile : public OutputFile {
  public:
   explicit ResultFile(const std::string& path);

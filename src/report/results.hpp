@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "core/format.hpp"
 #include "core/landscape.hpp"
 #include "core/names.hpp"
@@ -32,11 +33,20 @@ struct Case {
   std::string source;
   bool fails = false;
   std::uint64_t line = 0;  ///< In the table that it came from, if any.
+  /// In place of the figures, for an error that no double holds or that is only bounded.
+  std::string error_ulp_text;
+  std::string error_text;
+  std::string excess;  ///< Over the limit, where the error's own digits would not show it.
+  /// The whole vector, if the result depends on it.
+  std::vector<std::vector<Bits>> lanes;
+  unsigned lane = 0;
+  std::string reproduce;  ///< Only among Row::failure_kinds.
 };
 
 struct Row {
   std::string function;
   std::string subject;
+  std::string file;  ///< The user's source or library.
   Format format;
   std::vector<Format> argument_formats;
   unsigned width = 1;
@@ -56,12 +66,20 @@ struct Row {
   Count unbounded_inputs = 0;
   Count settled = 0;
   std::uint64_t search_steps = 0;
+  Count samples = 0;          ///< The inputs before a search, if there was one.
+  std::string inputs_digest;  ///< Equal for the same samples or list.
+  Count neighbour_inputs = 0;
+  std::string excuses;
+  std::optional<Count> misrounded;
+  std::optional<Count> differences;  ///< From the first of several symbols.
   std::optional<double> max_ulp;
   std::optional<double> max_abs;
   std::optional<double> max_rel;
   std::optional<Case> worst;
   std::optional<Case> worst_failure;
-  std::vector<Case> worst_cases;  ///< A few, the largest error first.
+  std::optional<Case> closest;                ///< The finite error that is largest beside its own bound.
+  std::map<std::string, Case> failure_kinds;  ///< The worst of each.
+  std::vector<Case> worst_cases;              ///< A few, the largest error first.
   Landscape landscape;
   std::string reproduce;  ///< A command for the worst failure.
   Names diagnosis;
@@ -108,6 +126,7 @@ struct Explanation {
   std::string spec;
   std::optional<DeviceRecord> device;  ///< If the result came from one.
   std::vector<Output> outputs;
+  std::string reproducer;  ///< A program's source, if one was asked for.
 
   /// The first that fails, if any does.
   [[nodiscard]] const Output& decisive() const {

@@ -11,8 +11,32 @@
 namespace ulpscope::report {
 namespace {
 
-constexpr std::string_view line_layout = "{:<{}}  {:<6}  {}  {:>12}  {:>14}  {:>8}  {:<23}  {}\n";
-constexpr std::size_t verdict_width = 11;
+constexpr std::size_t page_width = 120;
+constexpr std::size_t verdict_width = 9;
+constexpr std::size_t widest_name = 24;
+
+/// Breaks at spaces, into lines of at most this length.
+Names broken(std::string_view text, std::size_t length) {
+  Names lines;
+  while (text.size() > length) {
+    const std::size_t space = text.rfind(' ', length);
+    std::size_t end = space == 0 || space == std::string_view::npos ? length : space;
+    while (end > 1 && (static_cast<unsigned char>(text[end]) & 0xc0U) == 0x80) --end;
+    lines.emplace_back(text.substr(0, end));
+    text.remove_prefix(text[end] == ' ' ? end + 1 : end);
+  }
+  lines.emplace_back(text);
+  return lines;
+}
+
+/// Lines that belong to the row above.
+std::string continued(std::string_view text) {
+  return fmt::format("    {}\n", fmt::join(broken(text, page_width - 4), "\n    "));
+}
+
+std::string figures_line(std::string_view error, std::string_view inputs, std::string_view time) {
+  return fmt::format("  {:>16}  {:>15}  {:>8}", error, inputs, time);
+}
 
 std::string time_text(double seconds) {
   if (seconds < 0.01) return fmt::format("{:.2f} ms", seconds * 1000);
@@ -36,6 +60,13 @@ std::vector<Names> input_cells(const Case& judged, const std::vector<Format>& fo
   std::vector<Names> cells;
   for (const Bits input : judged.inputs)
     cells.push_back(value_cells("input", formats.at(cells.size()), input));
+  for (std::size_t lane = 0; lane < judged.lanes.size(); ++lane) {
+    Names values;
+    for (const Bits input : judged.lanes[lane])
+      values.push_back(oracle::decimal_text(formats.at(values.size()), input));
+    cells.push_back({fmt::format("lane {}", lane), fmt::format("{}", fmt::join(values, ",")),
+                     place_text(judged.lanes[lane], formats), lane == judged.lane ? "<- this result" : ""});
+  }
   if (judged.line > 0) cells.push_back({"line", std::to_string(judged.line)});
   return cells;
 }
@@ -45,9 +76,7 @@ void add_result_cells(std::vector<Names>& cells, const Case& judged, const std::
   cells.push_back(value_cells("result", judged.result_format, judged.result));
   cells.push_back(value_cells("correct", judged.result_format, judged.correct));
   cells.push_back({"exact", judged.exact});
-  std::string error = fmt::format("{:+.10g} ULP", judged.error_ulp);
-  if (judged.error) error += fmt::format("; {:+.6g} {}", *judged.error, judged.error_unit);
-  cells.push_back({"error", error});
+  cells.push_back({"error", error_text(judged)});
   cells.push_back({"rule", fmt::format("{}: {}", spec, judged.rule)});
   if (!judged.source.empty()) cells.push_back({"source", judged.source});
 }
@@ -64,44 +93,25 @@ std::string profile_text(const Row& row) {
       type_text(row), row.judge, row.settled, indented(columns(cells)));
 }
 
-std::string bound_text(const Row& row) {
-  std::string text = row.bound;
-  if (row.max_abs) text += fmt::format(" (max abs {:.4g})", *row.max_abs);
-  if (row.max_rel) text += fmt::format(" (max rel {:.4g})", *row.max_rel);
-  if (row.excused > 0) text += fmt::format(" ({} excused)", row.excused);
+/// The worst failure of each kind but that of the very worst.
+std::string other_kinds_text(const Row& row, const Case& worst) {
+  std::string text;
+  for (const auto& [kind, judged] : row.failure_kinds) {
+    if (std::tie(judged.inputs, judged.result, judged.lanes) ==
+        std::tie(worst.inputs, worst.result, worst.lanes))
+      continue;
+    std::vector<Names> cells = input_cells(judged, row.argument_formats);
+    if (!judged.output.empty()) cells.push_back({"output", judged.output});
+    cells.push_back(value_cells("result", judged.result_format, judged.result));
+    cells.push_back(value_cells("correct", judged.result_format, judged.correct));
+    cells.push_back({"error", error_text(judged)});
+    if (!judged.reproduce.empty()) cells.push_back({"reproduce", judged.reproduce});
+    text += indented(fmt::format("Also {}. The worst:\n{}", kind_text(kind), indented(columns(cells))));
+  }
   return text;
 }
 
 }  // namespace
-
-std::string type_text(const Row& row) {
-  return row.width == 1 ? std::string(row.format.name) : fmt::format("{}x{}", row.format.name, row.width);
-}
-
-std::string place_text(const Case& judged, const std::vector<Format>& formats) {
-  Names texts;
-  for (const Bits input : judged.inputs) {
-    const Format& format = formats.at(texts.size());
-    texts.push_back(format.is_integer() ? oracle::decimal_text(format, input)
-                                        : oracle::hex_float_text(format, input));
-  }
-  return fmt::format("{}", fmt::join(texts, ","));
-}
-
-std::string failures_text(const Row& row) {
-  const bool has_several = row.worst_failure && !row.worst_failure->output.empty();
-  return fmt::format("{}{} of {} inputs", row.failures, has_several ? " outputs" : "", row.inputs);
-}
-
-std::string max_ulp_text(const Row& row) {
-  // From samples, the worst error is only a lower bound.
-  return row.max_ulp ? fmt::format("{}{:.6g}", row.exhaustive ? "" : ">=", *row.max_ulp) : "-";
-}
-
-std::string count_text(Count count) {
-  const bool is_power = count >= 1024 && (count & (count - 1)) == 0;
-  return is_power ? fmt::format("2^{}", std::ilogb(static_cast<double>(count))) : fmt::format("{}", count);
-}
 
 std::string columns(const std::vector<Names>& rows) {
   // A row's last cell may run on, so it widens no column.
@@ -121,9 +131,33 @@ std::string columns(const std::vector<Names>& rows) {
   return text;
 }
 
+std::string fitted_columns(std::vector<Names> rows) {
+  Names tails;
+  for (Names& row : rows) tails.push_back(std::exchange(row.back(), "|"));
+  std::string text;
+  Names heads = split(columns(rows), '\n');
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    std::string& head = heads.at(row);
+    head.pop_back();
+    constexpr std::size_t least_room = 40;
+    if (!tails[row].empty() && head.size() + std::min(tails[row].size(), least_room) <= page_width) {
+      text += fmt::format(
+          "{}{}\n", head,
+          fmt::join(broken(tails[row], page_width - head.size()), "\n" + std::string(head.size(), ' ')));
+      continue;
+    }
+    head.erase(head.find_last_not_of(' ') + 1);
+    text += fmt::format("{}\n{}", fmt::join(broken(head, page_width), "\n"),
+                        tails[row].empty() ? "" : continued(tails[row]));
+  }
+  return text;
+}
+
 TextReport::TextReport(std::span<const std::string> subjects, bool colour)
     : name_width_(std::string_view("subject").size()), colour_(colour) {
-  for (const std::string& subject : subjects) name_width_ = std::max(name_width_, subject.size());
+  for (const std::string& subject : subjects) {
+    if (subject.size() <= widest_name) name_width_ = std::max(name_width_, subject.size());
+  }
 }
 
 std::string TextReport::verdict_text(Verdict verdict, std::size_t width) const {
@@ -136,23 +170,49 @@ std::string TextReport::verdict_text(Verdict verdict, std::size_t width) const {
 std::string TextReport::heading(const DeviceRecord& device, const std::string& spec) const {
   const std::string description =
       device.name.empty() ? "" : fmt::format(" ({}; {})", device.name, device.driver);
-  return fmt::format("device {}{}, rule book {}\n\n", device.id, description, spec) +
-         fmt::format(line_layout, "subject", name_width_, "type",
-                     fmt::format("{:<{}}", "verdict", verdict_width), "max ULP", "inputs", "time", "at",
-                     "bound");
+  std::string title = fmt::format("device {}{}, rule book {}", device.id, description, spec);
+  if (title.size() > page_width)
+    title = fmt::format("device {}, rule book {}\n{}", device.id, spec,
+                        fmt::join(broken(device.name + "; " + device.driver, page_width), "\n"));
+  return fmt::format("{}\n\n{:<{}}  {:<6}  {:<{}}{}  {:<16}  bound\n", title, "subject", name_width_, "type",
+                     "verdict", verdict_width, figures_line("error", "inputs", "time"), "at");
 }
 
 std::string TextReport::line(const Row& row) const {
-  const std::string verdict = verdict_text(row.verdict, verdict_width);
+  const bool is_long = row.subject.size() > name_width_;
+  std::string text = is_long ? fmt::format("{}\n", fmt::join(broken(row.subject, page_width), "\n")) : "";
+  const std::string name =
+      fmt::format("{:<{}}  {:<6}  ", is_long ? "" : row.subject, name_width_, type_text(row));
+  text += name + verdict_text(row.verdict, verdict_width);
+  std::size_t room = page_width - name.size() - std::max(verdict_width, name_of(row.verdict).size());
   if (!row.was_measured()) {
-    return fmt::format("{:<{}}  {:<6}  {}  {}\n", row.subject, name_width_, type_text(row), verdict,
-                       first_line(row.reason));
+    const Names reason = broken(first_line(row.reason), room - 6);
+    return fmt::format("{}  {}{}\n", text, reason.front(), reason.size() > 1 ? " ..." : "");
   }
-  const std::string at = row.worst ? place_text(*row.worst, row.argument_formats) : "-";
   const std::string inputs =
       row.exhaustive ? "all " + count_text(row.inputs) : count_text(row.inputs) + " sampled";
-  return fmt::format(line_layout, row.subject, name_width_, type_text(row), verdict, max_ulp_text(row),
-                     inputs, time_text(row.seconds), at, bound_text(row));
+  const std::string figures = figures_line(figure_text(row), inputs, time_text(row.seconds));
+  text += figures;
+  room -= std::min(figures.size(), room);
+
+  // What does not fit goes below.
+  Names below;
+  const Case* deciding = deciding_case(row);
+  const std::string place = deciding != nullptr ? place_text(deciding->inputs, row.argument_formats) : "-";
+  const std::string whole = fmt::format("  {:<16}  {}", place, row.bound);
+  if (whole.size() <= room) {
+    text += whole;
+  } else {
+    if (place.size() + 2 <= room) text += "  " + place;
+    if (place.size() + 2 > room) below.push_back("at " + place);
+    constexpr std::size_t longest_bound = 2 * page_width;
+    below.push_back("bound: " + (row.bound.size() > longest_bound
+                                     ? broken(row.bound, longest_bound).front() + " ..."
+                                     : row.bound));
+  }
+  text += "\n" + (below.empty() ? "" : continued(fmt::format("{}", fmt::join(below, "; "))));
+  for (const std::string& remark : remarks_on(row)) text += continued(remark);
+  return text;
 }
 
 std::string TextReport::details(const Row& row) const {
@@ -164,11 +224,13 @@ std::string TextReport::details(const Row& row) const {
     add_result_cells(cells, *row.worst_failure, row.spec);
     for (const std::string& finding : row.diagnosis) cells.push_back({"diagnosis", finding});
     cells.push_back({"reproduce", row.reproduce});
-    text = fmt::format("{}, at {}. The worst:\n{}", title, failures_text(row), indented(columns(cells)));
-  } else if (row.reason != first_line(row.reason)) {
+    text = fmt::format("{}, at {}. The worst:\n{}{}", title, failures_text(row), indented(columns(cells)),
+                       other_kinds_text(row, *row.worst_failure));
+  } else if (row.reason != first_line(row.reason) || row.reason.size() + name_width_ + 28 > page_width) {
     text = fmt::format("{}\n{}", title, indented(row.reason));
-  } else if (!row.notes.empty()) {
+  } else if (!row.notes.empty() || !row.diagnosis.empty()) {
     text = title + "\n";
+    for (const std::string& finding : row.diagnosis) text += indented("diagnosis: " + finding);
   }
   for (const std::string& note : row.notes) text += indented("note: " + note);
   return row.profile.empty() ? text : text + profile_text(row);
@@ -185,16 +247,25 @@ std::string TextReport::ending(std::span<const Row> rows, double seconds) const 
             std::tie(before->subject, before->format, before->failures, before->worst_failure->inputs);
     text += repeats ? indented(fmt::format("the same at width {}", row.width)) : details(row);
   }
+  const auto lacks_a_bound = [](const Row& row) {
+    return row.verdict == Verdict::unbounded && row.asked_by_name;
+  };
+  if (std::ranges::any_of(rows, lacks_a_bound))
+    text += "\nTo judge a row that has no bound, give one with --max-ulp, --max-abs or --max-rel.\n";
   Names totals;
   for (const Verdict verdict : all_verdicts) {
     const auto count = std::ranges::count(rows, verdict, &Row::verdict);
     if (count > 0) totals.push_back(fmt::format("{} {}", count, verdict_text(verdict)));
   }
+  Count neighbours = 0;
+  for (const Row& row : rows) neighbours += row.neighbour_inputs;
+  if (neighbours > 0)
+    text += fmt::format("\nVectors of unrelated inputs gave {} further results.\n", neighbours);
   return text + fmt::format("\n{} in {}\n", fmt::join(totals, ", "), time_text(seconds));
 }
 
 std::string TextReport::explanation(const Explanation& explanation) const {
-  std::vector<Names> cells = input_cells(explanation.outputs.front().judged, explanation.argument_formats);
+  std::vector<Names> cells = input_cells(explanation.decisive().judged, explanation.argument_formats);
   for (const Explanation::Output& output : explanation.outputs) {
     add_result_cells(cells, output.judged, explanation.spec);
     cells.push_back({"verdict", verdict_text(output.verdict) +

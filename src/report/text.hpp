@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 
+#include "report/figures.hpp"
 #include "report/results.hpp"
 
 namespace ulpscope::report {
@@ -29,17 +30,10 @@ class TextReport {
   bool colour_;
 };
 
-/// "f32x4".
-std::string type_text(const Row& row);
-/// The inputs, as `explain --at` takes them.
-std::string place_text(const Case& judged, const std::vector<Format>& formats);
-std::string max_ulp_text(const Row& row);
-/// "2^32", or else the digits.
-std::string count_text(Count count);
-/// "3 of 64 inputs", or "3 outputs of 64 inputs" where each input has several.
-std::string failures_text(const Row& row);
-
 /// Left-aligned columns, two spaces apart.
 std::string columns(const std::vector<Names>& rows);
+
+/// The same within 120 characters. A last cell that is too long goes on in further lines.
+std::string fitted_columns(std::vector<Names> rows);
 
 }  // namespace ulpscope::report

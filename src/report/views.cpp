@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include <map>
+#include "core/builtins.hpp"
 #include "oracle/numbers.hpp"
 #include "report/text.hpp"
 
@@ -35,7 +37,7 @@ std::string markdown_cell(const Row* row) {
   const bool is_bad = row->verdict == Verdict::fail || row->verdict == Verdict::error;
   std::string verdict = fmt::format("{0}{1}{0}", is_bad ? "**" : "", name_of(row->verdict));
   if (!row->was_measured()) return verdict;
-  return fmt::format("{}, {} ULP ({})", verdict, max_ulp_text(*row), markdown_text(row->bound));
+  return fmt::format("{}, {} ({})", verdict, markdown_text(figure_text(*row)), markdown_text(row->bound));
 }
 
 /// What the terminal shows below the table, with a reason of one line too.
@@ -82,25 +84,36 @@ std::string_view junit_outcome(const Row& row) {
              : "skipped";
 }
 
-std::string junit_case(const Row& row, const DeviceRecord& device) {
+std::string junit_name(const Row& row) {
   const std::string range = range_text(row);
-  const std::string name =
-      fmt::format("{} {}{} ({})", row.subject, type_text(row), range.empty() ? "" : " on " + range, row.spec);
+  const bool names_its_function =
+      row.subject == row.function || (row.file.empty() && !builtins_named(row.subject).empty());
+  return fmt::format("{}{}{} {}{} ({})", row.subject, row.file.empty() ? "" : " in " + row.file,
+                     names_its_function ? "" : " as " + row.function, type_text(row),
+                     range.empty() ? "" : " on " + range, row.spec);
+}
+
+std::string junit_class(const DeviceRecord& device) {
+  return "ulpscope." + (device.backend == "table" ? device.name : device.id);
+}
+
+std::string junit_case(const Row& row, const DeviceRecord& device, const std::string& name) {
   std::string summary = row.reason.substr(0, row.reason.find('\n'));
   if (row.was_measured()) {
-    summary = fmt::format("{}: {} failures in {} inputs; max {} ULP; bound: {}", name_of(row.verdict),
-                          row.failures, row.inputs, max_ulp_text(row), row.bound);
+    summary = fmt::format("{}: {} failures in {} inputs; error {}; bound: {}", name_of(row.verdict),
+                          row.failures, row.inputs, figure_text(row), row.bound);
   }
   const std::string_view outcome = junit_outcome(row);
   const std::string account = xml_text(account_of(row), "\n\t");
   return fmt::format(
-      "    <testcase classname=\"ulpscope.{}\" name=\"{}\" time=\"{:.3f}\">\n      {}\n    </testcase>\n",
-      xml_text(device.backend == "table" ? device.name : device.id), xml_text(name), row.seconds,
+      "    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3f}\">\n      {}\n    </testcase>\n",
+      xml_text(junit_class(device)), xml_text(name), row.seconds,
       outcome.empty() ? fmt::format("<system-out>{}{}</system-out>", xml_text(summary), account)
                       : fmt::format("<{0} message=\"{1}\">{2}</{0}>", outcome, xml_text(summary), account));
 }
 
-std::string junit_counts(std::span<const Source> sources) {
+/// Jenkins' schema has `skipped` only on a suite.
+std::string junit_counts(std::span<const Source> sources, bool with_skipped) {
   std::vector<std::string_view> outcomes;
   double seconds = 0;
   for (const Source& source : sources) {
@@ -110,9 +123,10 @@ std::string junit_counts(std::span<const Source> sources) {
       seconds += row.seconds;
     }
   }
-  return fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}")", outcomes.size(),
+  const std::string skipped = fmt::format(R"( skipped="{}")", std::ranges::count(outcomes, "skipped"));
+  return fmt::format(R"(tests="{}" failures="{}" errors="{}"{} time="{:.3f}")", outcomes.size(),
                      std::ranges::count(outcomes, "failure"), std::ranges::count(outcomes, "error"),
-                     std::ranges::count(outcomes, "skipped"), seconds);
+                     with_skipped ? skipped : "", seconds);
 }
 
 }  // namespace
@@ -150,8 +164,9 @@ std::string to_markdown(std::span<const Source> sources) {
     text += '\n';
   }
   return text +
-         "\nErrors are the largest distance from the exact value, with the bound in brackets. `>=` marks a "
-         "figure from samples.\n" +
+         "\nEach error is the one that decided the verdict, with the bound in brackets. `>=` marks a figure "
+         "from "
+         "samples.\n" +
          accounts;
 }
 
@@ -183,19 +198,29 @@ std::string to_csv(std::span<const Source> sources) {
 std::string to_junit(std::span<const Source> sources) {
   std::string text =
       fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"ulpscope\" {}>\n",
-                  junit_counts(sources));
+                  junit_counts(sources, false));
+  std::map<std::string, std::size_t> uses;
+  for (const Source& source : sources) {
+    for (const Row& row : source.results.rows) ++uses[junit_class(source.results.device) + junit_name(row)];
+  }
   for (const Source& source : sources) {
     const Results& results = source.results;
     text += fmt::format(
         "  <testsuite name=\"{}\" {}>\n    <properties>\n      <property name=\"command\" value=\"{}\"/>\n   "
         " </properties>\n",
-        xml_text(device_text(results.device)), junit_counts({&source, 1}), xml_text(results.command));
-    for (const Row& row : results.rows) text += junit_case(row, results.device);
+        xml_text(device_text(results.device)), junit_counts({&source, 1}, true), xml_text(results.command));
+    for (const Row& row : results.rows) {
+      const std::string name = junit_name(row);
+      const bool is_shared = uses[junit_class(results.device) + name] > 1;
+      text +=
+          junit_case(row, results.device, is_shared ? fmt::format("{} from {}", name, source.path) : name);
+    }
     if (!source.is_complete) {
       text += fmt::format(
-          "    <testcase classname=\"ulpscope\" name=\"the whole run\">\n      <error message=\"{}\"/>\n    "
+          "    <testcase classname=\"ulpscope\" name=\"the whole run of {}\">\n      <error "
+          "message=\"{}\"/>\n    "
           "</testcase>\n",
-          incomplete_warning);
+          xml_text(source.path), incomplete_warning);
     }
     text += "  </testsuite>\n";
   }

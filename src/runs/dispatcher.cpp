@@ -183,7 +183,8 @@ void Dispatcher::hear(Hand& hand, std::string_view message) {
   switch (saying) {
     case Saying::hello: hand.state = State::staging; break;
     case Saying::plan:
-      if (read_plan(rest).identity == plan_.identity) {
+      if (const Plan own = read_plan(rest);
+          own.identity == plan_.identity && !check::changed_code(own.code, plan_.code)) {
         hand.state = State::free;
       } else {
         lose(hand, "it finds another device, command or file than the first did", State::stopping);

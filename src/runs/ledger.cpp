@@ -65,6 +65,14 @@ void Ledger::forget_failures() {
   }
 }
 
+std::size_t Ledger::forget_unknown_samples() {
+  return std::erase_if(entries, [](const auto& entry) {
+    const check::Piece& piece = entry.second.piece;
+    return !piece.is_whole() && !piece.standings.empty() && !piece.standings.front().covers_range &&
+           piece.rows.front().inputs_digest.empty();
+  });
+}
+
 std::vector<report::Row> Ledger::rows() const {
   std::vector<report::Row> all;
   for (const auto& [job, entry] : entries) std::ranges::move(entry.rows(), std::back_inserter(all));

@@ -34,6 +34,9 @@ struct Ledger {
   void fail(std::size_t job, const std::string& failure, std::vector<report::Row> blank_rows);
   void forget_failures();
 
+  /// Drops the unfinished sweeps whose samples were drawn by an earlier release, and says how many.
+  std::size_t forget_unknown_samples();
+
   [[nodiscard]] std::vector<report::Row> rows() const;
   /// Jobs that are neither whole nor reported as failed.
   [[nodiscard]] std::size_t unfinished() const;

@@ -38,7 +38,8 @@ Json symptoms_json(const measure::Symptoms& symptoms) {
   for (const Clue& clue : symptoms.clues) {
     clues.push_back(Json::array({json_count(clue.serial), clue.output, static_cast<unsigned>(clue.kind),
                                  fmt::format("{:#x}", clue.input), json_number(clue.ulp_error),
-                                 clue.is_zero_of_wrong_sign, clue.is_flushed, clue.should_be_finite}));
+                                 clue.is_zero_of_wrong_sign, clue.is_flushed, clue.should_be_finite,
+                                 clue.is_nearest, clue.is_rounded_twice}));
   }
   return {{"unary", symptoms.is_unary},
           {"worst_score", json_number(symptoms.worst_score)},
@@ -53,12 +54,14 @@ measure::Symptoms read_symptoms(const JsonCursor& json, const Format& format) {
                              .least_input = json["least_input"].number(),
                              .least_failing = json["least_failing"].number()};
   for (const JsonCursor& clue : json["clues"].elements()) {
-    const std::vector cells = clue.elements(8);
+    // The last two were added within the schema.
+    const std::vector cells = clue.elements(clue.elements().size() > 8 ? 10 : 8);
     const auto kind =
         static_cast<Clue::Kind>(cells[2].count_up_to(static_cast<unsigned>(Clue::Kind::infinity_below)));
     symptoms.clues.push_back({cells[0].count_up_to(), cells[1].text(), kind,
                               cells[3].bits(kind == Clue::Kind::other ? f64 : format), cells[4].number(),
-                              cells[5].flag(), cells[6].flag(), cells[7].flag()});
+                              cells[5].flag(), cells[6].flag(), cells[7].flag(),
+                              cells.size() > 8 && cells[8].flag(), cells.size() > 8 && cells[9].flag()});
   }
   return symptoms;
 }
@@ -73,6 +76,9 @@ Json standing_json(const Standing& standing) {
             {"worst_cases", Json::array()}};
   for (const Rank& rank : standing.worst_cases) json["worst_cases"].push_back(rank_json(rank));
   for (const auto& [name, rank] : named_ranks) json[name] = rank_json(standing.*rank);
+  json["closest"] = rank_json(standing.closest);
+  for (const auto& [kind, rank] : standing.failure_kinds) json["failure_kinds"][kind] = rank_json(rank);
+  if (!standing.type_hint.empty()) json["type_hint"] = standing.type_hint;
   if (!standing.symptoms.clues.empty()) json["symptoms"] = symptoms_json(standing.symptoms);
   if (!standing.rerun_notes.empty()) json["rerun_notes"] = standing.rerun_notes;
   if (!standing.rerun_diagnosis.empty()) json["rerun_diagnosis"] = standing.rerun_diagnosis;
@@ -91,6 +97,13 @@ Standing read_standing(const JsonCursor& json, const report::Row& row) {
   for (const JsonCursor& rank : json["worst_cases"].elements(row.worst_cases.size()))
     standing.worst_cases.push_back(read_rank(rank));
   for (const auto& [name, rank] : named_ranks) standing.*rank = read_rank(json[name]);
+  // Where a part's closest case was never saved, that of the whole cannot be known, and none may take its
+  // place.
+  const std::optional closest = json.find("closest");
+  standing.closest = closest ? read_rank(*closest) : Rank{HUGE_VAL};
+  for (const auto& [kind, judged] : row.failure_kinds)
+    standing.failure_kinds[kind] = read_rank(json["failure_kinds"][kind]);
+  standing.type_hint = json.text_of("type_hint");
   if (const auto symptoms = json.find("symptoms")) standing.symptoms = read_symptoms(*symptoms, row.format);
   return standing;
 }

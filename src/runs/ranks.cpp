@@ -15,11 +15,12 @@
 namespace ulpscope::runs {
 namespace {
 
-/// Under Open MPI's name, or else MPICH's.
-int launcher_number(const char* name, const char* other_name) {
-  const char* value = std::getenv(name);
-  if (value == nullptr) value = std::getenv(other_name);
-  return value == nullptr ? 0 : static_cast<int>(std::strtol(value, nullptr, 10));
+/// From the first of these variables that is set.
+int launcher_number(std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (const char* value = std::getenv(name)) return static_cast<int>(std::strtol(value, nullptr, 10));
+  }
+  return 0;
 }
 
 }  // namespace
@@ -54,10 +55,18 @@ class Ranks::Remote final : public Link {
 
 std::unique_ptr<Ranks> Ranks::join() {
   const char* setting = std::getenv("ULPSCOPE_MPI");
-  const int size = launcher_number("OMPI_COMM_WORLD_SIZE", "PMI_SIZE");
-  if (size < 2 || (setting != nullptr && std::string_view(setting) == "off")) return nullptr;
-  return std::make_unique<Ranks>(launcher_number("OMPI_COMM_WORLD_RANK", "PMI_RANK"), size,
-                                 launcher_number("OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID"));
+  const Place place = Place::of_this_process();
+  if (place.size < 2 || (setting != nullptr && std::string_view(setting) == "off")) return nullptr;
+  return std::make_unique<Ranks>(place.rank, place.size, place.local_rank);
+}
+
+Ranks::Place Ranks::Place::of_this_process() {
+  // Slurm counts the tasks of any step, but only with PMIx or PMI can they reach each other.
+  int size = launcher_number({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"});
+  if (size == 0 && std::getenv("PMIX_RANK") != nullptr)
+    size = launcher_number({"SLURM_STEP_NUM_TASKS", "SLURM_NTASKS"});
+  return {launcher_number({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"}), size,
+          launcher_number({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"})};
 }
 
 Ranks::Ranks(int rank, int size, unsigned local_rank)

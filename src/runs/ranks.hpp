@@ -15,10 +15,19 @@
 
 namespace ulpscope::runs {
 
-/// This process's place in a job that mpirun started. Rank 0 hands out the work, and each other rank passes
-/// messages to and from a worker of its own. They travel through the program ulpscope-mpi.
+/// This process's place in a job that mpirun or srun started. Rank 0 hands out the work, and each other rank
+/// passes messages to and from a worker of its own. They travel through the program ulpscope-mpi.
 class Ranks {
  public:
+  /// What the launcher's variables say.
+  struct Place {
+    int rank = 0;
+    int size = 0;
+    int local_rank = 0;
+
+    static Place of_this_process();
+  };
+
   /// Null unless there are several ranks. Throws Unsupported if the build has no MPI.
   static std::unique_ptr<Ranks> join();
 

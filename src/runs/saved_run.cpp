@@ -113,7 +113,10 @@ std::string RunHeading::difference_from(const RunHeading& other) const {
   };
   if (results.version != other.results.version)
     return fmt::format("it was made by ulpscope {}, not {}", other.results.version, results.version);
-  if (identity == other.identity) return {};
+  if (identity == other.identity) {
+    const std::optional changed = check::changed_code(code, other.code);
+    return changed ? *changed + " has changed" : "";
+  }
   if (device_text(results.device) != device_text(other.results.device))
     return fmt::format("it was run on {}, not {}", device_text(other.results.device),
                        device_text(results.device));
@@ -124,15 +127,18 @@ std::string RunHeading::difference_from(const RunHeading& other) const {
 }
 
 SavedRun load_run(const std::string& path) {
-  const Json document = report::load_result_document(path);
+  auto [results, document] = report::load_with_rest(path, report::Detail::whole);
   const JsonCursor top(document, path);
-  SavedRun saved{.heading = {report::read_results(top)}};
+  SavedRun saved{.heading = {std::move(results)}};
   const std::optional run = top.find("run");
   if (!run)
     throw InputError(
         fmt::format("'{}' is not from 'ulpscope check', so it has no run to go on with or merge", path));
   saved.heading.identity = (*run)["identity"].text();
   saved.heading.arguments = run->texts_of("arguments");
+  if (const auto code = run->find("code")) {
+    for (const std::string& name : code->keys()) saved.heading.code[name] = (*code)[name].text();
+  }
   if (const auto shard = run->find("shard")) {
     try {
       saved.heading.shard = Shard::parse(shard->text());
@@ -161,6 +167,7 @@ SavedRun merge_runs(const Names& paths) {
       throw InputError(
           fmt::format("'{}' is not of the same run as '{}': {}", path, paths.front(), difference));
 
+    merged.heading.code.insert(run.heading.code.begin(), run.heading.code.end());
     for (const auto& [job, entry] : run.ledger.entries) {
       const check::Piece& piece = entry.piece;
       if (merged.ledger.entries[job].piece.overlaps(piece)) {
@@ -209,6 +216,7 @@ std::string RunWriter::text(const RunHeading& heading, const Ledger& ledger) {
            {"identity", heading.identity},
            {"arguments", heading.arguments},
            {"jobs", ledger.jobs}};
+  if (!heading.code.empty()) run["code"] = heading.code;
   if (heading.shard != Shard()) run["shard"] = heading.shard.text();
   if (!literal_rows.empty()) run["literal_rows"] = literal_rows.size();
   std::string run_text = nested_text(run, 1);

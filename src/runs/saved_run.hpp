@@ -29,6 +29,7 @@ struct RunHeading {
   std::string identity;     ///< CheckRun::identity()
   Names arguments;          ///< Of `check`, but for where results go and the shard.
   Shard shard;
+  check::CodeRecord code;
 
   /// Why the other's results cannot be added to these, or nothing. The shards do not count.
   [[nodiscard]] std::string difference_from(const RunHeading& other) const;

@@ -31,6 +31,7 @@ std::string plan_message(const Staging& staging) {
   std::vector<PackedOutline> jobs;
   if (const auto& run = staging.run) {
     plan = {run->device(), run->book_name(), run->identity(), staging.greeting};
+    plan.code = run->code();
     for (std::size_t job = 0; job < run->job_count(); ++job) {
       const check::JobOutline outline = run->outline(job);
       jobs.push_back({compact_text(report::row_json(outline.blank)), outline.widths, outline.is_divisible,
@@ -39,7 +40,7 @@ std::string plan_message(const Staging& staging) {
   }
   auto& [id, backend, name, driver, compiler] = plan.device;
   return pack(Saying::plan, id, backend, name, driver, compiler, plan.book_name, plan.identity, plan.greeting,
-              jobs);
+              jobs, compact_text(plan.code));
 }
 
 void take_orders(Channel& channel, const check::CheckRun& run, const WorkOptions& options) {
@@ -90,7 +91,10 @@ Plan read_plan(std::string_view bytes) {
   Plan plan;
   std::vector<PackedOutline> jobs;
   auto& [id, backend, name, driver, compiler] = plan.device;
-  unpack(bytes, id, backend, name, driver, compiler, plan.book_name, plan.identity, plan.greeting, jobs);
+  std::string code;
+  unpack(bytes, id, backend, name, driver, compiler, plan.book_name, plan.identity, plan.greeting, jobs,
+         code);
+  plan.code = Json::parse(code).get<check::CodeRecord>();
   for (const PackedOutline& job : jobs) {
     const Json blank = Json::parse(job.blank);
     plan.jobs.push_back(

@@ -35,6 +35,7 @@ struct Plan {
   std::string identity;
   std::string greeting;
   std::vector<check::JobOutline> jobs;
+  check::CodeRecord code;
 };
 
 /// A worker's message starts with one of these. The rest is packed.

@@ -17,18 +17,31 @@ class Assessor {
 
   [[nodiscard]] Assessment assess(const Inputs& inputs, Bits result) const {
     Assessment assessment = without_excuses(inputs, result);
-    if (assessment.outcome == Outcome::violates &&
-        (is_excused(assessment) || (rule_.may_flush && suits_some_flushing(inputs, result, 0)))) {
-      assessment.outcome = Outcome::excused;
+    if (rule_.must_flush && is_real()) {
+      const Inputs flushed = with_subnormals_flushed(inputs);
+      assessment.misses_flush =
+          flushed != inputs ? !suits_flushed(flushed, result) : misses_flush(assessment);
+      if (assessment.misses_flush || flushed != inputs) {
+        assessment.outcome = assessment.misses_flush ? Outcome::violates : Outcome::excused;
+        return assessment;
+      }
     }
+    const bool is_let_off =
+        assessment.outcome == Outcome::violates
+            ? is_excused(assessment) || (rule_.may_flush && suits_some_flushing(inputs, result, 0))
+            : rule_.may_flush && is_zero_for_subnormal(assessment) &&
+                  std::abs(assessment.ulp_error) > least_flush_error;
+    if (is_let_off) assessment.outcome = Outcome::excused;
     return assessment;
   }
 
   [[nodiscard]] bool suits_flushed(const Inputs& inputs, Bits result) const {
     const auto suits = [&](Bits answer) {
       const Assessment assessment = without_excuses(inputs, answer);
+      if (rule_.must_flush && is_real() && misses_flush(assessment)) return false;
       return assessment.outcome != Outcome::violates || is_excused(assessment);
     };
+    if (rule_.must_flush) return suits(result);
     // The sign of whatever flushing yields is unspecified.
     return suits(result) || (is_real() && format_.is_zero(result) && suits(result ^ format_.sign_bit()));
   }
@@ -45,6 +58,26 @@ class Assessor {
       if (function_.arguments[index] == 'r' && test(inputs[index])) return true;
     }
     return false;
+  }
+
+  [[nodiscard]] Inputs with_subnormals_flushed(Inputs inputs) const {
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+      if (function_.arguments[index] == 'r' && format_.is_subnormal(inputs[index]))
+        inputs[index] &= format_.sign_bit();
+    }
+    return inputs;
+  }
+
+  [[nodiscard]] bool is_zero_for_subnormal(const Assessment& subject) const {
+    return is_real() && format_.is_zero(subject.result) && !subject.exact.is_zero() &&
+           subject.exact.is_smaller_in_size_than(format_.smallest_normal_value());
+  }
+
+  /// A subnormal result, or one that was flushed to the wrong zero.
+  [[nodiscard]] bool misses_flush(const Assessment& subject) const {
+    return format_.is_subnormal(subject.result) ||
+           (is_zero_for_subnormal(subject) &&
+            format_.is_negative(subject.result) != format_.is_negative(subject.exact.rounded()));
   }
 
   [[nodiscard]] Assessment without_excuses(const Inputs& inputs, Bits result) const {
@@ -91,6 +124,12 @@ class Assessor {
   /// For a finite exact value and a result that is not NaN.
   [[nodiscard]] bool is_within(const Assessment& subject) const {
     const Clause& clause = *subject.clause;
+    if (clause.from_rounded) {
+      const Bits rounded = subject.exact.rounded();
+      return subject.result == rounded ||
+             std::abs(format_.decode(subject.result) - format_.decode(rounded)) <=
+                 clause.limit.over(point(subject.inputs)).low;
+    }
     switch (clause.accuracy) {
       case Accuracy::prescribed: return is_rounded(subject, clause.rounding);
       case Accuracy::correctly_rounded:
@@ -162,6 +201,9 @@ class Assessor {
   [[nodiscard]] bool skips_subnormals(const Assessment& subject) const {
     if (function_.key != "nextafter") return false;
     const Bits from = subject.inputs[0];
+    if (rule_.steps_over_subnormals && format_.magnitude(from) < format_.min_normal() &&
+        subject.result == ((subject.inputs[1] & format_.sign_bit()) | format_.min_normal()))
+      return true;
     const Bits sign = from & format_.sign_bit();
     const Bits next = subject.exact.rounded();
     if (!format_.is_subnormal(next)) return false;
@@ -201,6 +243,7 @@ class Assessor {
 }  // namespace
 
 std::string Assessment::demand() const {
+  if (misses_flush) return "subnormal inputs and results must become a zero of the same sign";
   if (exact.is_undefined()) return "the result is undefined";
   if (!edge_case) return clause->describe();
   if (exact.is_integer()) return "that integer is prescribed";

@@ -25,8 +25,9 @@ struct Assessment {
   Outcome outcome = Outcome::conforms;
   /// The demand was for one value: a NaN, a pole or a zero.
   bool edge_case = false;
-  double ulp_error = 0;  ///< Signed: result minus exact value.
-  double error = 0;      ///< The same, on the clause's own measure.
+  bool misses_flush = false;  ///< See Rule::must_flush.
+  double ulp_error = 0;       ///< Signed: result minus exact value.
+  double error = 0;           ///< The same, on the clause's own measure.
 
   /// What the rule demands at this input, in words.
   [[nodiscard]] std::string demand() const;

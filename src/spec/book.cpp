@@ -27,7 +27,11 @@ std::string read_file(const std::string& path) {
     const std::string cause = file ? "it is a folder" : std::generic_category().message(errno);
     throw InputError(fmt::format("cannot read the rule book {}: {}", path, cause));
   }
-  return {std::istreambuf_iterator<char>(file), std::istreambuf_iterator<char>()};
+  constexpr std::size_t most_bytes = 1U << 22U;
+  std::string text(most_bytes + 1, '\0');
+  text.resize(static_cast<std::size_t>(file.read(text.data(), std::ssize(text)).gcount()));
+  if (text.size() > most_bytes) throw InputError(path + " is over 4 MiB, the limit for a rule book");
+  return text;
 }
 
 /// The formula of sincos, fract or modf is that of the first output. The second is one step of its own.
@@ -50,6 +54,10 @@ void attach_derivations(Clause& clause, const Book& book, const Function& functi
 }
 
 }  // namespace
+
+TypeDefaults Book::defaults_for(const Format& format) const {
+  return defaults.contains(format.name) ? defaults.at(format.name) : TypeDefaults{};
+}
 
 Rule Book::rule_for(const Function& function, std::string_view subject, const Format& format) const {
   Rule rule = stated_rule(function, subject, format);
@@ -74,10 +82,11 @@ Rule Book::stated_rule(const Function& function, std::string_view subject, const
   };
   const bool by_subject = std::ranges::any_of(rows, names_subject);
 
-  const TypeDefaults type = defaults.contains(format.name) ? defaults.at(format.name) : TypeDefaults{};
+  const TypeDefaults type = defaults_for(format);
   Rule rule{.book = name,
             .edge_cases = type.edge_cases,
             .may_flush = type.may_flush,
+            .steps_over_subnormals = steps_over_subnormals,
             .any_zero_sign = type.any_zero_sign};
   for (const Row& row : rows) {
     if (by_subject ? !names_subject(row) : !names_function(row)) continue;
@@ -85,6 +94,7 @@ Rule Book::stated_rule(const Function& function, std::string_view subject, const
     rule.edge_cases = row.edge_cases.value_or(rule.edge_cases);
     rule.any_zero_sign = row.any_zero_sign.value_or(rule.any_zero_sign);
     rule.may_flush = rule.may_flush || row.may_flush;
+    rule.must_flush = rule.must_flush || row.must_flush;
     if (!row.clause.where) return rule;
   }
   // A book that says nothing of a function or a type prescribes nothing for it either.

@@ -21,6 +21,7 @@ struct Row {
   std::optional<EdgeCases> edge_cases;
   std::optional<bool> any_zero_sign;
   bool may_flush = false;
+  bool must_flush = false;
 };
 
 /// What a book says of one type wherever its rows do not.
@@ -28,6 +29,7 @@ struct TypeDefaults {
   EdgeCases edge_cases = EdgeCases::prescribed;
   bool any_zero_sign = false;
   bool may_flush = false;
+  Names flush_flags;  ///< Compiler flags under which subnormals may be flushed.
 };
 
 /// One edition of a rule book.
@@ -41,9 +43,10 @@ struct Book {
   std::map<std::string_view, TypeDefaults> defaults;  ///< By Format::name.
   /// A device that does not claim to keep subnormals may flush them.
   bool subnormals_optional = false;
-  /// Compiler flags under which subnormals may be flushed.
-  Names flush_flags;
+  bool steps_over_subnormals = false;  ///< See Rule.
   std::vector<Row> rows;
+
+  [[nodiscard]] TypeDefaults defaults_for(const Format& format) const;
 
   /// The function may be one output of another. Throws InputError if a formula cannot be expanded.
   [[nodiscard]] Rule rule_for(const Function& function, std::string_view subject, const Format& format) const;

@@ -49,11 +49,13 @@ class Reader : public TomlCursor {
       throw InputError(fmt::format("this release reads rule books of schema {} only", newest_schema));
     }
     allow_only(top, {"schema", "name", "title", "editions", "extends", "edge_cases", "subnormals_optional",
-                     "flush_flags", "flush", "any_zero_sign", "flags", "selected_by", "sources", "rule"});
+                     "flush_flags", "flush", "any_zero_sign", "flags", "selected_by", "sources", "rule",
+                     "nextafter_skips_subnormals"});
     Book parent;
     if (const auto name = text(top, "extends")) {
       parent = builtin_parent(*name, edition);
       book_.parent = *name;
+      for (Row& row : parent.rows) row.clause.line = 0;
     }
     book_.name = text(top, "name").value_or(std::filesystem::path(file).stem().string());
     book_.title = text(top, "title").value_or("");
@@ -61,11 +63,13 @@ class Reader : public TomlCursor {
       return top.contains(key) ? list(top, key) : inherited;
     };
     book_.editions = own_or("editions", parent.editions);
-    book_.flush_flags = own_or("flush_flags", parent.flush_flags);
     book_.flags = own_or("flags", parent.flags);
     book_.selected_by = own_or("selected_by", parent.selected_by);
-    book_.subnormals_optional =
-        top.contains("subnormals_optional") ? flag(top, "subnormals_optional") : parent.subnormals_optional;
+    const auto own_flag_or = [&](std::string_view key, bool inherited) {
+      return top.contains(key) ? flag(top, key) : inherited;
+    };
+    book_.subnormals_optional = own_flag_or("subnormals_optional", parent.subnormals_optional);
+    book_.steps_over_subnormals = own_flag_or("nextafter_skips_subnormals", parent.steps_over_subnormals);
     book_.defaults = parent.defaults;
     read_defaults(top);
     edition_ = edition.empty() ? std::ssize(book_.editions) - 1 : edition_index(edition);
@@ -109,6 +113,9 @@ class Reader : public TomlCursor {
     for_each_type(top, "any_zero_sign", [&](TypeDefaults& type, const toml::node& value) {
       type.any_zero_sign = typed<bool>(value, "true or false");
     });
+    for_each_type(top, "flush_flags", [&](TypeDefaults& type, const toml::node& value) {
+      type.flush_flags = names(value, "flush_flags");
+    });
     for (const std::string& type : list(top, "flush"))
       book_.defaults[format_named(type).name].may_flush = true;
   }
@@ -131,7 +138,7 @@ class Reader : public TomlCursor {
                {"functions", "subjects",     "types",     "where",         "ulp",        "ulp_from_rounded",
                 "absolute",  "relative",     "accuracy",  "inherited",     "strict",     "relative_to_normal",
                 "rounding",  "or_inherited", "symmetric", "any_zero_sign", "edge_cases", "flush",
-                "since",     "until",        "source"});
+                "since",     "until",        "source",    "from_rounded"});
     Row row = read_scope(rule);
     const std::string key = accuracy_key(rule);
     const toml::node& bound = *rule.get(key);
@@ -174,7 +181,8 @@ class Reader : public TomlCursor {
     if (row.functions.empty() && row.subjects.empty()) fail(rule, "a rule needs 'functions' or 'subjects'");
     row.edge_cases = choice(rule, "edge_cases", edge_case_words);
     if (rule.contains("any_zero_sign")) row.any_zero_sign = flag(rule, "any_zero_sign");
-    row.may_flush = flag(rule, "flush");
+    row.must_flush = rule["flush"].is_string() && choice<bool>(rule, "flush", {{"required", true}}) == true;
+    row.may_flush = row.must_flush || flag(rule, "flush");
 
     Clause& clause = row.clause;
     if (const auto where = text(rule, "where")) check_formula(clause.where.emplace(*where).formula());
@@ -183,6 +191,8 @@ class Reader : public TomlCursor {
         throw InputError("'or_inherited' goes with a numeric bound");
       read_inherited(clause, *formula);
     }
+    clause.line = rule.source().begin.line;
+    clause.from_rounded = flag(rule, "from_rounded");
     clause.symmetric = flag(rule, "symmetric");
     clause.strict = flag(rule, "strict");
     clause.relative_to_normal = flag(rule, "relative_to_normal");
@@ -238,6 +248,8 @@ class Reader : public TomlCursor {
     if (clause.rounding != Rounding::nearest_even && !clause.is_rounded()) {
       throw InputError("'rounding' goes with accuracy = \"correctly rounded\"");
     }
+    if (clause.from_rounded && (clause.accuracy != Accuracy::absolute || clause.strict))
+      throw InputError("'from_rounded' goes with an absolute bound that is not strict");
     if (clause.strict && !clause.has_limit()) throw InputError("'strict' goes with a numeric bound");
     if (clause.relative_to_normal && clause.accuracy != Accuracy::relative) {
       throw InputError("'relative_to_normal' goes with a relative bound");

@@ -27,7 +27,8 @@ std::string accuracy_phrase(const Clause& clause) {
   switch (clause.accuracy) {
     case Accuracy::ulp: return limit + " ULP";
     case Accuracy::ulp_from_rounded: return limit + " ULP from the rounded value";
-    case Accuracy::absolute: return "absolute " + limit;
+    case Accuracy::absolute:
+      return "absolute " + limit + (clause.from_rounded ? " from the rounded value" : "");
     case Accuracy::relative: return "relative " + limit;
     case Accuracy::correctly_rounded:
       return fmt::format("correctly rounded{}", rounding_phrase(clause.rounding));
@@ -134,6 +135,19 @@ void Rule::allow_flushing() {
   may_flush = true;
   for (Clause& clause : clauses)
     change_derivations(clause, [](Derivation& derivation) { derivation.may_flush = true; });
+}
+
+std::string Rule::excuses(const Function& function) const {
+  std::vector<std::string_view> reasons;
+  if (may_flush) reasons.emplace_back("subnormals were flushed");
+  if (std::ranges::count(clauses, Accuracy::fused_or_unfused, &Clause::accuracy) > 0)
+    reasons.emplace_back("the product was rounded first");
+  if (edge_cases == EdgeCases::ignored) reasons.emplace_back("the rule leaves out infinity and NaN");
+  if (truncates) reasons.emplace_back("an overflow was rounded toward zero");
+  if (function.absorbs_nan) reasons.emplace_back("a signalling NaN gave NaN");
+  if (reasons.empty() || !function.formula.empty() || function.result != Result::real)
+    reasons.emplace_back("the value is undefined");
+  return fmt::format("{}", fmt::join(reasons, ", or "));
 }
 
 std::string describe(std::span<const Clause* const> clauses) {

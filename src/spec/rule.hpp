@@ -43,11 +43,13 @@ struct Clause {
   std::optional<oracle::Condition> where;
   bool strict = false;              ///< The error must be below the limit, not only up to it.
   bool relative_to_normal = false;  ///< See Measure::relative_to_normal.
+  bool from_rounded = false;        ///< An absolute limit counts from the correctly rounded value.
   Rounding rounding = Rounding::nearest_even;
   /// The formula of an inherited clause. Beside a limit, the looser of the two applies.
   std::string inherited_from;
   bool symmetric = false;  ///< The formula's larger error is allowed on both sides of the exact value.
   std::string source;
+  unsigned line = 0;  ///< In its book's file. Zero for a clause that the book takes from its parent.
   /// Set by Book::rule_for() if there is a formula. Where it was given several outputs, for the first.
   std::shared_ptr<const Derivation> derivation;
   /// For each output of a function that has several, by its length and label.
@@ -76,6 +78,10 @@ struct Rule {
   EdgeCases edge_cases = EdgeCases::prescribed;
   /// Subnormal inputs and results may count as zero.
   bool may_flush = false;
+  /// Beside may_flush: they must, and with their own sign.
+  bool must_flush = false;
+  /// Beside may_flush: from zero or a subnormal, nextafter may give the smallest normal number of y's sign.
+  bool steps_over_subnormals = false;
   /// The sign of a zero result is never judged.
   bool any_zero_sign = false;
   /// The device rounds toward zero, so the largest finite number is excused for a value that overflows.
@@ -86,7 +92,14 @@ struct Rule {
   void truncate();
   /// Sets may_flush, here and in the derivations.
   void allow_flushing();
+
+  /// In words, what may be excused in this function's results.
+  [[nodiscard]] std::string excuses(const Function& function) const;
 };
+
+/// Where flushing is allowed, a zero for a subnormal value is excused from this error in ULP on, even within
+/// the bound. It lies a little above a half, so that the fast judge can tell it from a tie.
+inline constexpr double least_flush_error = 0.5 + 0x3p-20;
 
 /// The clauses in one line, such as "absolute 2^-22 where x < 2; else 2 ULP".
 std::string describe(std::span<const Clause* const> clauses);

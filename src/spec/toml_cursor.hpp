@@ -61,13 +61,16 @@ class TomlCursor {
 
   Names list(const toml::table& entries, std::string_view key) {
     const toml::node* node = entries.get(key);
-    if (node == nullptr) return {};
-    if (!at(*node).is_array()) return {typed<std::string>(*node, "a name or a list of names")};
-    Names names;
-    for (const toml::node& name : *node->as_array())
-      names.push_back(typed<std::string>(name, "a name in quotes"));
-    if (names.empty()) fail(*node, fmt::format("'{}' is empty", key));
-    return names;
+    return node == nullptr ? Names() : names(*node, key);
+  }
+
+  Names names(const toml::node& node, std::string_view key) {
+    if (!at(node).is_array()) return {typed<std::string>(node, "a name or a list of names")};
+    Names all;
+    for (const toml::node& name : *node.as_array())
+      all.push_back(typed<std::string>(name, "a name in quotes"));
+    if (all.empty()) fail(node, fmt::format("'{}' is empty", key));
+    return all;
   }
 
   template <class Value>

@@ -27,6 +27,33 @@ Columns named_among(const Survey& survey, Columns columns, const Names& words) {
   return columns;
 }
 
+const Names& result_words() {
+  static const Names words{"result", "results", "output", "outputs", "out", "got", "actual"};
+  return words;
+}
+
+Names input_words(const Expectation& expected) {
+  Names words{"x", "input", "inputs", "in", "arg", "argument"};
+  if (expected.inputs > 1) words.insert(words.end(), {"y", "z", "a", "b", "c", "n"});
+  return words;
+}
+
+/// A named column counts even if its first rows are empty or spoiled. Another would be judged in its place.
+Columns meant_for_numbers(const Survey& survey, const Expectation& expected) {
+  std::set columns = survey.numeric;
+  const Names inputs = input_words(expected);
+  const Names remarks = split_words("comment comments description label name note notes remark remarks");
+  for (std::size_t column = 0; column < survey.names.size(); ++column) {
+    const std::string word = first_word(survey.names[column]);
+    const bool is_blank = !survey.worded.contains(column) && !survey.names[column].empty();
+    if (std::ranges::count(result_words(), word) + std::ranges::count(inputs, word) > 0
+            ? is_blank || named_among(survey, {survey.numeric.begin(), survey.numeric.end()}, {word}).empty()
+            : is_blank && std::ranges::count(remarks, word) == 0)
+      columns.insert(column);
+  }
+  return {columns.begin(), columns.end()};
+}
+
 Columns as_given(const Survey& survey, const Expectation& expected) {
   if (expected.columns.size() != expected.formats.size())
     throw InputError(
@@ -60,11 +87,14 @@ Columns by_names(const Survey& survey, const Expectation& expected, Columns colu
   // A data frame's row numbers have no name.
   if (columns.size() > needed && survey.names[columns.front()].empty()) columns.erase(columns.begin());
 
-  Names input_words{"x", "input", "inputs", "in", "arg", "argument"};
-  if (expected.inputs > 1) input_words.insert(input_words.end(), {"y", "z", "a", "b", "c", "n"});
-  Columns inputs = named_among(survey, columns, input_words);
-  Columns results =
-      named_among(survey, columns, {"result", "results", "output", "outputs", "out", "got", "actual"});
+  Columns inputs = named_among(survey, columns, input_words(expected));
+  if (needed == expected.inputs) {
+    // Of a longer list, the first are the inputs: y may be the result of a function of x.
+    if (inputs.size() < needed) inputs = columns;
+    inputs.resize(needed);
+    return inputs;
+  }
+  Columns results = named_among(survey, columns, result_words());
   const auto others = [&](const Columns& taken) {
     Columns rest;
     std::ranges::set_difference(columns, taken, std::back_inserter(rest));
@@ -84,16 +114,20 @@ Columns by_names(const Survey& survey, const Expectation& expected, Columns colu
 
 }  // namespace
 
+bool names_a_result(std::string_view name) {
+  return std::ranges::count(result_words(), first_word(std::string(name))) > 0;
+}
+
 Columns choose_columns(const Survey& survey, const Expectation& expected, Names& notes) {
   if (!expected.columns.empty()) return as_given(survey, expected);
   const std::size_t needed = expected.formats.size();
   Columns obvious(needed);
   std::iota(obvious.begin(), obvious.end(), 0);
   // Reading the rows will say what they lack.
-  if (survey.numeric.size() < needed) return obvious;
-
-  Columns columns(survey.numeric.begin(), survey.numeric.end());
+  Columns columns = meant_for_numbers(survey, expected);
+  if (columns.size() < needed) return obvious;
   if (!survey.names.empty()) columns = by_names(survey, expected, columns);
+  if (needed == expected.inputs) columns.resize(needed);
   if (columns.size() > needed) {
     throw fault_at(
         expected.path, survey.line,

@@ -13,7 +13,10 @@ struct Survey {
   std::size_t width = 0;
   Names names;                    ///< From the header, if it has one for each column.
   std::set<std::size_t> numeric;  ///< The columns that hold numbers.
+  std::set<std::size_t> worded;   ///< Those that hold any word that does not stand for a missing value.
 };
+
+bool names_a_result(std::string_view name);
 
 /// Those of the inputs, and then of the results. A choice that is not the obvious one gets a note. Throws
 /// InputError rather than guess.

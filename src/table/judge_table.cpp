@@ -28,6 +28,8 @@ Builtin builtin_for(const check::Request& request, Language language) {
     throw InputError("judge takes its results from FILE, and runs no code");
   if (request.names.size() + (request.reference.empty() ? 0 : 1) != 1)
     throw InputError("say what the results should equal: give either --function F or --reference FORMULA");
+  if (request.reference.empty() && request.names.front().ends_with('*'))
+    throw InputError("judge takes one function");
   if (request.types.size() > 1 || std::ranges::count(request.types, "all") > 0)
     throw InputError("judge takes one type");
   if (request.reference.empty()) {
@@ -66,6 +68,7 @@ class TablePass {
       if (progress) progress(bytes);
     }
     if (unreadable_) std::rethrow_exception(unreadable_);
+    total.bits.refuse_narrower_type(expected_);
     return total;
   }
 
@@ -156,6 +159,9 @@ bool note_digits(const RowTally& tally, const Expectation& expected, const Forma
 
 void explain_failure(const check::Request& request, const Builtin& builtin, const Expectation& expected,
                      const RowTally& tally, const std::string& backend, report::Row& row) {
+  for (const auto& [kind, worst] : tally.findings.failure_kinds)
+    row.failure_kinds.at(std::string(measure::failure_kind_names.at(static_cast<std::size_t>(kind)))).line =
+        worst.sample.serial;
   const measure::Sample& worst = tally.findings.failure.sample;
   Names results;
   for (std::size_t column = expected.inputs; column < expected.formats.size(); ++column) {
@@ -185,10 +191,12 @@ JudgedTable judge_table(const check::Request& request, const TableOptions& optio
   check::check_names(request);
   // As for `explain --result`, a device is needed only for the language of the name and its rule book.
   check::Venue venue{check::requested_backend(request)};
-  if (venue.backend == nullptr) venue.backend = &backends::backend_of("opencl");
-  const Builtin builtin = builtin_for(request, venue.backend->language);
+  const bool is_generic = venue.backend == nullptr;
+  if (is_generic) venue.backend = &backends::backend_of("opencl");
+  Builtin builtin = builtin_for(request, venue.backend->language);
   const Format& format = builtin.format;
   const spec::Book book = venue.book_for(request);
+  if (is_generic && !check::follows_opencl(book)) builtin.function = &as_in_c(*builtin.function);
   const spec::Rule rule = check::rule_for(request, book, builtin, nullptr);
 
   report::Row row{.function = builtin.function->name,
@@ -217,19 +225,23 @@ JudgedTable judge_table(const check::Request& request, const TableOptions& optio
   measure::Measurement measurement{
       .findings = tally.findings,
       .exhaustive = !tally.seen.empty() && std::ranges::count(tally.seen, false) == 0,
+      .inputs_digest = fmt::format("{:016x}", tally.inputs_sum),
       .judge = pass.judge_name(),
       .notes = pass.shape().notes};
   measure::conclude(measurement, rule, format, outputs, tally.clause_inputs);
   // A table need not reach the small inputs at all, so nothing is said of where it passes.
-  measurement.diagnosis = measure::diagnose({outputs.front(), format, &rule}, tally.findings, HUGE_VAL);
+  measurement.diagnosis = measure::diagnose({outputs.front(), format, &rule}, tally.findings, HUGE_VAL,
+                                            measurement.standing.is_bounded);
   check::record(row, measurement);
 
   if (row.worst) row.worst->line = tally.findings.ulp.sample.serial;
+  if (row.closest) row.closest->line = tally.findings.closest.sample.serial;
   for (std::size_t place = 0; place < row.worst_cases.size(); ++place)
     row.worst_cases[place].line = tally.findings.worst_cases.places[place].sample.serial;
   if (row.worst_failure) {
     row.worst_failure->line = tally.findings.failure.sample.serial;
-    explain_failure(request, builtin, expected, tally, std::string(venue.backend->name), row);
+    explain_failure(request, builtin, expected, tally, is_generic ? "" : std::string(venue.backend->name),
+                    row);
   }
   const bool has_too_few_digits = note_digits(tally, expected, format, row.notes);
   row.seconds = stopwatch.seconds();

@@ -31,7 +31,7 @@ constexpr double digits_per_bit = std::numbers::ln2 / std::numbers::ln10;
                                         : "is not a number");
 }
 
-Bits read_bits(std::string_view cell, const Spelling& spelling, const Format& format) {
+Reading read_bits(std::string_view cell, const Spelling& spelling, const Format& format) {
   int base = spelling.kind == Spelling::Kind::hex_bits ? 16 : 2;
   std::string_view digits = spelling.plain;
   if (spelling.kind == Spelling::Kind::decimal) {
@@ -45,8 +45,12 @@ Bits read_bits(std::string_view cell, const Spelling& spelling, const Format& fo
       std::from_chars(digits.data(), digits.data() + digits.size(), bits, base).ec == std::errc();
   if (!fits || bits > (spelling.negative ? format.sign_bit() : format.all_bits()))
     refuse_cell(cell, fmt::format("has more bits than {}; is --type right?", format.name));
+  const int half = format.width / 2;
   // Java has only signed integers.
-  return (spelling.negative ? 0 - bits : bits) & format.all_bits();
+  return {.bits = (spelling.negative ? 0 - bits : bits) & format.all_bits(),
+          .is_raw = true,
+          .is_half_length = half >= f16.width && bits >> half == 0 &&
+                            static_cast<double>(digits.size()) <= std::ceil(half / std::log2(base))};
 }
 
 /// The nearest double, and the nearest value of the format.
@@ -130,11 +134,11 @@ Reading read_cell(std::string_view cell, const Format& format, const Notation& n
               : "is ambiguous: its mark could be for decimals or for thousands; give --numbers point or "
                 "--numbers comma, whichever is the decimal mark");
     case Spelling::Kind::hex_bits:
-    case Spelling::Kind::binary_bits: return {read_bits(cell, spelling, format)};
+    case Spelling::Kind::binary_bits: return read_bits(cell, spelling, format);
     case Spelling::Kind::decimal:
       if (notation.style == Notation::Style::hex_bits)
         refuse_cell(cell, "is not raw bits, as the rest of the table is");
-      if (notation.style == Notation::Style::decimal_bits) return {read_bits(cell, spelling, format)};
+      if (notation.style == Notation::Style::decimal_bits) return read_bits(cell, spelling, format);
       [[fallthrough]];
     case Spelling::Kind::hex_float: return read_finite(cell, spelling, format);
     default: break;

@@ -12,6 +12,8 @@ namespace ulpscope::table {
 /// A cell's value, and how well its text pins that down.
 struct Reading {
   Bits bits = 0;
+  bool is_raw = false;
+  bool is_half_length = false;  ///< The raw bits, as they are written, would suit a type of half the width.
   bool is_decimal = false;
   bool has_exponent = false;
   bool is_rounded = false;  ///< As far as a double shows, the decimal is not exactly the value.

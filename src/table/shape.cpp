@@ -67,6 +67,27 @@ char separator_of(const Piece& start, std::size_t needed) {
   return best;
 }
 
+/// A list of one input needs no separator, so 1,5 is either one number or two. Only a header or --numbers
+/// can tell.
+char separator_of_list(const Piece& start, char found, const Expectation& expected) {
+  const auto is_split = [](const Line& line) { return line.numbers > 0 && line.cells.size() > 1; };
+  const Lines by_comma = lines_of(start, ',', 1);
+  const auto split = std::ranges::find_if(by_comma, is_split);
+  if (found == ',' || split == by_comma.end() || std::ranges::any_of(lines_of(start, found, 1), is_split))
+    return found;
+  if (by_comma.front().numbers == 0) return by_comma.front().cells.size() > 1 ? ',' : found;
+  if (!expected.numbers.empty()) return expected.numbers == "comma" ? found : ',';
+  throw fault_at(
+      expected.path, split->number,
+      "the row is ambiguous: its comma could be a decimal mark or end a column; give --numbers comma "
+      "or --numbers point, whichever is the decimal mark");
+}
+
+bool is_missing_value(std::string_view cell) {
+  return cell.empty() || is_spreadsheet_error(cell) ||
+         std::ranges::count(split_words("- -- ? n/a na none null"), lower_case(cell)) > 0;
+}
+
 bool starts_like_a_number(std::string_view cell) {
   const std::size_t first = cell.find_first_not_of("+-.");
   return is_spreadsheet_error(cell) ||
@@ -159,6 +180,7 @@ Notation notation_of(const Piece& start, const Shape& shape, const Expectation& 
 
 std::string Expectation::row_text() const {
   const std::size_t results = formats.size() - inputs;
+  if (results == 0) return fmt::format("{} input{}", inputs, inputs == 1 ? "" : "s");
   return fmt::format("{} input{} and {} result{}", inputs, inputs == 1 ? "" : "s", results,
                      results == 1 ? "" : "s");
 }
@@ -166,11 +188,13 @@ std::string Expectation::row_text() const {
 Shape shape_of(const Piece& start, const Expectation& expected) {
   const std::size_t needed = expected.formats.size();
   Shape shape{.separator = separator_of(start, needed)};
+  if (needed == 1) shape.separator = separator_of_list(start, shape.separator, expected);
   const Lines lines = lines_of(start, shape.separator, needed);
   shape.width = usual_width(lines, needed);
 
   const auto first_good = std::ranges::find_if(lines, [&](const Line& line) {
-    return line.numbers >= needed && (line.cells.size() == shape.width || line.numbers == line.filled);
+    return line.numbers >= needed && (line.cells.size() == shape.width || line.numbers == line.filled ||
+                                      (expected.ignores_further_cells() && looks_numeric(line.first_cell())));
   });
   auto header = lines.end();
   for (auto line = lines.begin(); line != first_good; ++line) {
@@ -190,15 +214,27 @@ Shape shape_of(const Piece& start, const Expectation& expected) {
         fmt::format("the rows start at line {}; what is above was read as titles", shape.first_row));
 
   Survey survey{.line = first_good == lines.end() ? shape.first_row : first_good->number};
-  // Spaces also part the words of a name.
-  if (has_header &&
-      (shape.separator == ' ' ? header->cells.size() == shape.width : header->cells.size() >= shape.width)) {
+  // Spaces also part the words of a name, but one more word that names the result is a column of its own.
+  const auto names_each_column = [&] {
+    const Cells& names = header->cells;
+    if (shape.separator != ' ') return names.size() >= shape.width;
+    return names.size() == shape.width ||
+           (names.size() == shape.width + 1 && names_a_result(names.back()) &&
+            std::ranges::count(split_words("expected ref reference want correct exact"),
+                               lower_case(names[names.size() - 2])) > 0);
+  };
+  if (has_header && names_each_column()) {
     survey.names.assign(header->cells.begin(), header->cells.end());
     shape.width = survey.names.size();
   }
   for (auto line = first; line != lines.end(); ++line) {
     for (std::size_t column = 0; column < std::min(line->cells.size(), shape.width); ++column) {
-      if (looks_numeric(line->cells[column])) survey.numeric.insert(column);
+      const std::string_view cell = line->cells[column];
+      if (looks_numeric(cell)) {
+        survey.numeric.insert(column);
+      } else if (!is_missing_value(cell)) {
+        survey.worded.insert(column);
+      }
     }
   }
   survey.width = shape.width;

@@ -21,6 +21,9 @@ struct Expectation {
   Names columns;               ///< By number from 1, or by name. None leaves it to the table.
   std::string numbers;         ///< "point", "comma", "bits" or "decimal-bits". Empty leaves it to the table.
 
+  /// Whether cells beyond the table's width may be passed over.
+  [[nodiscard]] bool ignores_further_cells() const { return !columns.empty() || formats.size() == inputs; }
+
   /// "1 input and 1 result".
   [[nodiscard]] std::string row_text() const;
 };

@@ -5,6 +5,7 @@
 
 #include "measure/listed_judge.hpp"
 #include "table/readings.hpp"
+#include "table/rows.hpp"
 #include "table/shape.hpp"
 
 namespace ulpscope::table {
@@ -16,6 +17,9 @@ struct RowTally {
   std::vector<ColumnDigits> digits;    ///< For each column that is read.
   std::vector<Reading> worst_failure;  ///< Its whole row.
   std::vector<bool> seen;              ///< For a function of one 16-bit argument, which inputs came.
+
+  BitsSeen bits;
+  std::uint64_t inputs_sum = 0;  ///< Of their fingerprints.
 
   void add(const RowTally& other);
 };

@@ -17,7 +17,7 @@
 
   try {
     expect('failures first', shown(), 'sqr =1+ log sin cos tan erf');
-    expect('one line for both spellings', [...shownRows()[3].cells].map((cell) => cell.textContent), ['sin', 'f32', 'pass10', 'pass2']);
+    expect('one line for both spellings', [...shownRows()[3].cells].map((cell) => cell.textContent), ['sin', 'f32', 'pass10 ULP', 'pass2 ULP']);
 
     // The sample is sqrt on [1, 2], whose errors of 5.96e-8 break a bound of 5e-8 everywhere but at 2.
     const bars = all('#error-plot .bar.over');
@@ -31,7 +31,7 @@
     expect('marked ranges', all('#error-plot .failing').length, 1);
     expect('failing ranges', document.getElementById('failing-ranges').textContent, 'Failures lie within: 1 to 2');
     expect('histogram', all('#histogram .bar').map((bar) => bar.textContent).at(-1), 'over 0.375, up to 0.5 ULP: 8,388,608');
-    expect('worst case', [...all('#cases tbody tr')[0].cells].map((cell) => cell.firstChild.textContent), ['1.00000012', '1', '1', '-0.5 fails']);
+    expect('worst case', [...all('#cases tbody tr')[0].cells].map((cell) => cell.firstChild.textContent), ['1.00000012', '1', '1', '5.96e-08 abs fails']);
     press('#detail .chip', 'ULP');
     press('#detail .chip', 'log x');
     expect('no bound in ULP', all('#error-plot .bound').length, 0);
@@ -60,6 +60,21 @@
     expect('text stays text', document.querySelector('h2').textContent.includes('<\/script><img src=x'), true);
     shownRows()[0].querySelector('button').dispatchEvent(new KeyboardEvent('keydown', {key: 'ArrowDown', bubbles: true}));
     expect('the reason of the next row', document.querySelector('#detail pre').textContent.includes('&amp; ]]>'), true);
+    expect('one stop for Tab', all('#matrix tbody button').filter((button) => button.tabIndex === 0).length, 1);
+    expect('a link names its result', location.hash.startsWith('#function=log&type=f32&device='), true);
+    const follow = (link) => {
+      history.replaceState(null, '', link);
+      dispatchEvent(new HashChangeEvent('hashchange'));
+    };
+    document.getElementById('detail').scrollTop = 50;
+    follow('#function=sqrt&type=f32&range=[1, 2]&device=host');
+    expect('a second link', document.querySelector('h2').firstChild.textContent, 'sqrtf');
+    expect('it starts at the top', document.getElementById('detail').scrollTop, 0);
+    press('#detail .command button', 'Copy');
+    expect('the command is taken', getSelection().toString().startsWith('ulpscope explain'), true);
+    expect('labels keep their size', Math.abs(document.getElementById('error-plot').getScreenCTM().a - 1) < 0.05, true);
+    follow('#function=absent&type=f32&device=host');
+    expect('a stale link', document.getElementById('detail').textContent.includes('no result for that link'), true);
     expect('no element from text', [all('img').length, document.title], [0, 'ulpscope report']);
   } catch (error) {
     faults.push(error.stack);

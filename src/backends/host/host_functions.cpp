@@ -5,6 +5,7 @@
 #include <cstring>
 #include <functional>
 #include <utility>
+#include "core/own_code.hpp"
 
 namespace ulpscope::backends {
 namespace {
@@ -99,10 +100,20 @@ Signature* as(void* symbol) {
 }
 
 template <class Real>
-HostFunction two_outputs_as(const std::string& name, void* symbol) {
-  if (name == "modf") return with_second_output<Real, Real>(as<Real(Real, Real*)>(symbol));
-  if (name == "remquo") return with_second_output<int, Real, Real>(as<Real(Real, Real, int*)>(symbol));
-  if (name != "sincos") return with_second_output<int, Real>(as<Real(Real, int*)>(symbol));
+HostFunction two_outputs_as(const Builtin& builtin, void* symbol) {
+  const Function& function = *builtin.function;
+  if (function.arity() == 2) return with_second_output<int, Real, Real>(as<Real(Real, Real, int*)>(symbol));
+  if (function.outputs.back().result != Result::real)
+    return with_second_output<int, Real>(as<Real(Real, int*)>(symbol));
+  if (returns_a_pair(builtin)) {
+    struct Pair {
+      Real first;
+      Real second;
+    };
+    return over_arrays<Real>(as<Pair(Real)>(symbol));
+  }
+  if (!function.name.starts_with("sincos"))
+    return with_second_output<Real, Real>(as<Real(Real, Real*)>(symbol));
   return with_second_output<Real, Real>([symbol](Real x, Real* cosine) {
     Real sine = 0;
     as<void(Real, Real*, Real*)>(symbol)(x, &sine, cosine);
@@ -113,7 +124,7 @@ HostFunction two_outputs_as(const std::string& name, void* symbol) {
 template <class Real>
 HostFunction library_function_as(const Builtin& builtin, void* symbol) {
   const Function& function = *builtin.function;
-  if (!function.outputs.empty()) return two_outputs_as<Real>(function.name, symbol);
+  if (!function.outputs.empty()) return two_outputs_as<Real>(builtin, symbol);
   if (function.name == "nan")
     return over_arrays<Real>([symbol](Real /*x*/) { return as<Real(const char*)>(symbol)(""); });
   if (function.result == Result::predicate) {
@@ -136,6 +147,11 @@ HostFunction library_function_as(const Builtin& builtin, void* symbol) {
 }
 
 }  // namespace
+
+bool returns_a_pair(const Builtin& builtin) {
+  return builtin.own && !builtin.own->library.empty() && builtin.name.starts_with("Sleef_") &&
+         !builtin.function->outputs.empty();
+}
 
 HostFunction compiled_operation(const Builtin& builtin) {
   return builtin.format == f32 ? compiled_as<float>(builtin.name) : compiled_as<double>(builtin.name);

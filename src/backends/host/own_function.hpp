@@ -7,6 +7,9 @@ namespace ulpscope::backends {
 /// Of OwnCode::library. Throws InputError with the loader's message.
 void* library_symbol(const OwnCode& own);
 
+/// The file that the loader finds for it.
+std::string library_path(const OwnCode& own);
+
 /// A user's own subject on the host: from a shared library, or built by the system's compiler. Throws
 /// Unsupported, or DeviceError with the compiler's message.
 runtime::HostFunction own_function(const Builtin& builtin);

@@ -42,10 +42,11 @@ std::optional<unsigned> take_number(std::string_view& text) {
   return number;
 }
 
-std::optional<Format> format_in_c(std::string_view name) {
+NamedSignature signature_in_c(std::string_view name) {
   std::vector spelled = builtins_named(name);
   std::erase_if(spelled, [](const Builtin* builtin) { return builtin->language != Language::c; });
-  return spelled.size() == 1 ? std::optional(spelled.front()->format) : std::nullopt;
+  if (spelled.size() != 1) return {};
+  return {.format = spelled.front()->format, .width = 1, .function = spelled.front()->function};
 }
 
 /// _ZGV, the instruction set, N or M, the lanes, a letter for each parameter, and the scalar function's name.
@@ -61,6 +62,7 @@ NamedSignature mangled_signature(std::string_view rest) {
   rest.remove_prefix(2);
   NamedSignature signature{.width = take_number(rest), .instructions = instructions};
   signature.parameters = mask + std::string(rest.substr(0, rest.find('_')));
+  signature.function = signature_in_c(rest.substr(rest.find('_') + 1)).function;
   for (const Format& format : {f32, f64}) {
     if (signature.width == bytes / format.bytes()) signature.format = format;
   }
@@ -71,13 +73,23 @@ NamedSignature mangled_signature(std::string_view rest) {
 NamedSignature sleef_signature(std::string_view rest) {
   Names parts = split(rest, '_');
   if (parts.size() > 1 && parts.front().ends_with("inz")) parts.erase(parts.begin());
-  const std::string& stem = parts.front();
-  if (const std::optional format = format_in_c(stem)) return {format, 1};
-  const std::size_t letter = stem.find_last_not_of("0123456789");
-  if (letter == std::string::npos || (stem[letter] != 'f' && stem[letter] != 'd')) return {};
-  std::string_view lanes = std::string_view(stem).substr(letter + 1);
-  NamedSignature signature{.width = take_number(lanes)};
-  if (signature.width) signature.format = stem[letter] == 'f' ? f32 : f64;
+  std::string_view stem = parts.front();
+  if (stem.starts_with("fast")) stem.remove_prefix(4);
+  NamedSignature signature{.format = f64, .width = 1, .function = find_function(stem)};
+  if (signature.function == nullptr) {
+    const std::size_t letter = stem.find_last_not_of("0123456789");
+    if (letter == std::string::npos || (stem[letter] != 'f' && stem[letter] != 'd')) return {};
+    std::string_view lanes = stem.substr(letter + 1);
+    signature = {.format = stem[letter] == 'f' ? f32 : f64,
+                 .width = take_number(lanes).value_or(1),
+                 .function = find_function(stem.substr(0, letter))};
+  }
+  // Its manual gives the half-ULP functions a little more than the name does.
+  for (const auto& [mark, bound] :
+       {std::pair{"u05", "0.506"}, {"u10", "1"}, {"u15", "1.5"}, {"u35", "3.5"}}) {
+    if (parts.size() > 1 && parts[1].starts_with(mark) && !parts[1].starts_with("u3500"))
+      signature.claimed_ulp = bound;
+  }
   for (const auto& [word, needed] :
        {std::pair{"avx2", "avx2"}, {"fma4", "fma4"}, {"sse4", "sse4_1"}, {"purecfma", "fma"}}) {
     if (rest.find(word) != std::string_view::npos) signature.instructions.emplace_back(needed);
@@ -90,8 +102,7 @@ NamedSignature sleef_signature(std::string_view rest) {
 NamedSignature signature_in_name(std::string_view symbol) {
   if (symbol.starts_with("_ZGV")) return mangled_signature(symbol.substr(4));
   if (symbol.starts_with("Sleef_")) return sleef_signature(symbol.substr(6));
-  const std::optional format = format_in_c(symbol);
-  return format ? NamedSignature{format, 1} : NamedSignature{};
+  return signature_in_c(symbol);
 }
 
 void require_instructions(const Names& instructions, std::string_view symbol) {

@@ -14,6 +14,8 @@ struct NamedSignature {
   std::optional<unsigned> width;
   std::string parameters;  ///< The vector ABI's letters, with an M first for a masked call. Empty if unsaid.
   Names instructions;      ///< What the processor needs, as /proc/cpuinfo calls it.
+  const Function* function = nullptr;
+  std::string claimed_ulp;  ///< The bound in a name of SLEEF's.
 };
 
 NamedSignature signature_in_name(std::string_view symbol);

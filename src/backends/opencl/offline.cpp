@@ -7,6 +7,7 @@
 
 #include <memory>
 
+#include <functional>
 #include "core/digest.hpp"
 #include "core/files.hpp"
 #include "core/subprocess.hpp"

@@ -57,12 +57,6 @@ bool rounds_divide_and_sqrt(cl_device_id device) {
 
 /// A device reports no edition, only a version such as 3.0. That leaves the latest edition possible unless
 /// it is 1.x or 2.x, whose own documents predate the bounds that 3.0.18 and later editions loosened.
-std::string rule_book_of(cl_device_id device) {
-  const std::string version = text_property(device, CL_DEVICE_VERSION);
-  const bool is_old = version.starts_with("OpenCL 1.") || version.starts_with("OpenCL 2.");
-  return fmt::format("opencl{}{}", is_embedded(device) ? "-embedded" : "", is_old ? "@3.0.17" : "");
-}
-
 /// Relaxed math has bounds only from OpenCL C 2.0 on, and a compiler defaults to 1.x. Intel's then uses the
 /// native_ functions, which is no fault.
 Names with_language_version(Names flags, cl_device_id device) {
@@ -91,7 +85,7 @@ runtime::DeviceInfo describe(cl_device_id device, unsigned index) {
       .driver = fmt::format("{} {}", opencl_text(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME),
                             text_property(device, CL_DRIVER_VERSION)),
       .language = Language::opencl,
-      .rule_book = rule_book_of(device),
+      .rule_book = is_embedded(device) ? "opencl-embedded" : "opencl",
       .is_gpu = is_gpu(device),
       .has_f64 = has("cl_khr_fp64"),
       // An embedded device that has f64 must have them too.

@@ -8,6 +8,8 @@ namespace {
 /// `ending` is the type, with or without `.ftz` before it.
 void offer_arithmetic(const Offer& offer, const std::string& ending) {
   offer.add_each("*" + ending, "abs=fabs max=fmax min=fmin neg=negation");
+  // These only repeat the .rn forms, so they are checked when named.
+  offer.variants().add_each("*" + ending, "add mul=multiply sub=subtract");
   if (offer.format().width == 16) {
     offer.add_each("*.rn" + ending, "add fma mul=multiply sub=subtract");
     return;

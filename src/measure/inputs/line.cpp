@@ -140,12 +140,15 @@ Selection select_on_line(std::span<const Curve> curves, const Format& format, co
   Values specials = special_values(format);
   for (const Curve& curve : curves)
     specials.merge(landmarks(*curve.function, format, binades, curve.patches));
+  for (const Inputs& call : beside_steps(*curves.front().function, format, demand,
+                                         std::min<std::uint64_t>(demand.samples / 16, 512)))
+    specials.insert(call.front());
   std::erase_if(specials, [&](Bits input) { return !overlaps_any(binades, {input, input}); });
   for (const Run& run : as_runs(specials)) selection.add({consecutive(run.first)}, run.size());
 
   std::vector<Stretch> stretches = stretches_of(affordable, patches, specials);
   weigh(format, stretches);
-  allot(stretches, demand.samples - std::min(demand.samples, selection.count()));
+  allot(stretches, demand.samples_after(selection.count()));
   for (const Stretch& stretch : stretches) spread_over(stretch.run, stretch.samples, selection);
   return selection;
 }

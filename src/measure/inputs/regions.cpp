@@ -27,6 +27,7 @@ class Surveyor {
     }
     if (is_one_of({"pow"})) add_integer_powers();
     if (is_one_of({"fma", "mad"})) add_many(0.4, [&] { return cancelling_product(); });
+    if (is_one_of({"fma", "mad"})) add_many(0.02, [&] { return product_near_a_tie(); });
     if (is_one_of({"mix"}))
       regions_.push_back({{ordinary(), ordinary(), {sizes_between(format_, 0x1p-12, 1).front()}}, 2});
     if (function_->arguments.back() == 'r') {
@@ -161,6 +162,22 @@ class Surveyor {
     const double y = format_.decode(format_.encode(std::ldexp(1 + fraction(), some_exponent())));
     return {from(x, bits), from(y, bits), from(x * y, bits + 1)};
   }
+
+  /// x * y is a hair from half a ULP of z, so a sum that is rounded twice takes it for a tie. Half of the
+  /// sums are subnormal, where ties lie at other bits.
+  Tuple product_near_a_tie() {
+    const int z =
+        between(0, 1) == 0 ? between(least_exponent() + 1, format_.min_exponent()) : some_exponent();
+    const int half_ulp = std::max(z, format_.min_exponent()) - format_.precision;
+    // (1 + e)(1 - e) is 1 - e^2, and (1 + e)(1 - e + e^2) is 1 + e^3.
+    const bool is_above = between(0, 1) == 0;
+    const double e = std::ldexp(1.0, is_above ? -format_.precision / 2 : -format_.fraction_bits());
+    const int x = (half_ulp / 2) + between(-2, 2);
+    return {exactly(std::ldexp(1 + e, x)), exactly(std::ldexp(1 - e + (is_above ? e * e : 0), half_ulp - x)),
+            binades(z, z)};
+  }
+
+  [[nodiscard]] Runs exactly(double size) const { return sizes_between(format_, size, size); }
 
   const Function* function_;
   Format format_;

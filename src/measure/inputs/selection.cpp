@@ -65,6 +65,7 @@ Demand Demand::everything(const Function& function, const Format& format) {
 }
 
 bool Demand::is_exhaustive() const {
+  if (listed) return false;
   const Count most = samples == all_64_bits ? Count{1} << 64U : samples;
   Count tuples = 1;
   for (const Runs& argument : runs) {
@@ -74,6 +75,11 @@ bool Demand::is_exhaustive() const {
     tuples *= values;
   }
   return true;
+}
+
+std::uint64_t Demand::samples_after(std::uint64_t specials) const {
+  constexpr std::uint64_t least_for_a_search = 1U << 12U;
+  return std::max(samples - std::min(samples, specials), searches() ? least_for_a_search : 0);
 }
 
 std::uint64_t Demand::mixed_seed() const { return std::mt19937_64(seed)(); }
@@ -91,6 +97,12 @@ void Selection::add(const std::array<Axis, most_axes>& axes, std::uint64_t count
 Inputs Selection::inputs(const Stripe& stripe, std::uint64_t index) const {
   const Arguments<Bits> arguments = arguments_at(drawing_, slice_of(stripe, index, 1), no_bits, seed_);
   return {arguments.begin(), arguments.begin() + drawing_.arity};
+}
+
+std::uint64_t fingerprint(const Inputs& call) {
+  std::uint64_t hash = 1;
+  for (const Bits input : call) hash = scramble(input, hash);
+  return hash;
 }
 
 Stripe slice_of(Stripe stripe, std::uint64_t begin, std::uint64_t count) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include <memory>
 #include "core/catalogue.hpp"
 #include "measure/judge/records.hpp"
 
@@ -41,12 +42,19 @@ struct Demand {
   /// A search follows the samples, for this long or else for this many steps.
   double search_seconds = 0;
   std::uint64_t search_steps = 0;
+  /// The number of samples holds even where MPFR judges each, and most_by_mpfr() would apply.
+  bool insists = false;
+  /// These calls, in place of the runs and the samples.
+  std::shared_ptr<const std::vector<Inputs>> listed;
 
   static Demand everything(const Function& function, const Format& format);
 
   [[nodiscard]] bool is_exhaustive() const;
   /// A search follows the worst of all the samples, so such a sweep cannot be divided.
   [[nodiscard]] bool searches() const { return (search_seconds > 0 || search_steps > 0) && !is_exhaustive(); }
+  /// How many to draw after that many special values. A search needs some to start from.
+  [[nodiscard]] std::uint64_t samples_after(std::uint64_t specials) const;
+
   [[nodiscard]] std::uint64_t mixed_seed() const;
 };
 
@@ -70,6 +78,9 @@ class Selection {
   std::vector<Stripe> stripes_;
   std::uint64_t count_ = 0;
 };
+
+/// A hash of one call. The sum over a list tells it from other lists, in whatever order.
+std::uint64_t fingerprint(const Inputs& call);
 
 /// Part of a stripe as a stripe of its own.
 Stripe slice_of(Stripe stripe, std::uint64_t begin, std::uint64_t count);

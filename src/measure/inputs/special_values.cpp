@@ -6,8 +6,12 @@
 #include <mutex>
 #include <numbers>
 
+#include <random>
 #include "core/parallel.hpp"
+#include "core/pieces.hpp"
+#include "measure/inputs/regions.hpp"
 #include "oracle/exact.hpp"
+#include "oracle/formula/steps.hpp"
 
 namespace ulpscope::measure {
 namespace {
@@ -37,17 +41,40 @@ int kind_of_result(const Function& function, const Format& format, Bits input) {
   return format.is_finite(result) ? 3 : 4;
 }
 
-/// Finds by bisection one place in the run where the kind of result changes, and adds inputs ever closer to
-/// it.
-void add_change(Values& values, const Function& function, const Format& format, Run run) {
-  const auto kind = [&](Bits input) { return kind_of_result(function, format, input); };
-  const int first = kind(run.first);
-  if (first == kind(run.last)) return;
-  Run change = run;
-  while (change.size() > 2) (kind(change.middle()) == first ? change.first : change.last) = change.middle();
+/// Inputs of the run that lie ever closer to these two neighbours.
+void add_approach(Values& values, Run run, Run gap) {
   for (Bits distance = 1; distance < run.size(); distance *= 16) {
-    values.insert({change.last - std::min(distance, change.last - run.first),
-                   change.first + std::min(distance, run.last - change.first)});
+    values.insert({gap.last - std::min(distance, gap.last - run.first),
+                   gap.first + std::min(distance, run.last - gap.first)});
+  }
+}
+
+/// Finds by bisection the places in the run where the kind of result changes.
+void add_changes(Values& values, const Function& function, const Format& format, Run run) {
+  constexpr int most_changes = 8;
+  const auto kind = [&](Bits input) { return kind_of_result(function, format, input); };
+  const int last = kind(run.last);
+  Run change = run;
+  for (int found = 0, first = kind(run.first); first != last && found < most_changes; ++found) {
+    while (change.size() > 2) (kind(change.middle()) == first ? change.first : change.last) = change.middle();
+    add_approach(values, run, change);
+    first = kind(change.last);
+    change = {change.last, run.last};
+  }
+}
+
+/// A reflected function has a pole at each negative integer. From the last of these on, gamma underflows in
+/// every format.
+void add_poles(Values& values, const Function& function, const Format& format) {
+  const Outline* outline = find_outline(function.key);
+  const auto is_reflected = [](const Piece& piece) {
+    return piece.form == Form::over_sine || piece.form == Form::minus_log_sine;
+  };
+  if (outline == nullptr || std::ranges::none_of(outline->pieces, is_reflected)) return;
+  const int last_pole = format == f64 ? 185 : 43;
+  for (int pole = 1; pole <= last_pole; ++pole) {
+    const Bits bits = format.encode(-pole);
+    add_approach(values, {format.encode(0.5 - pole), format.encode(-0.5 - pole)}, {bits, bits});
   }
 }
 
@@ -108,6 +135,7 @@ Values landmarks(const Function& function, const Format& format, const Runs& bin
     // No f64 is closer to a multiple of pi/2.
     add_with_neighbours(values, format, format.encode(std::ldexp(6381956970095103.0, 797)));
   }
+  add_poles(values, function, format);
   if (patches.empty()) return values;
 
   const auto is_one_cell = [&](Run run) {
@@ -121,11 +149,55 @@ Values landmarks(const Function& function, const Format& format, const Runs& bin
     const int exponent = std::abs(format.spacing_exponent(binades[index].first) + format.fraction_bits());
     if (is_one_cell(binades[index]) || (exponent > 16 && exponent < format.max_exponent() - 16)) return;
     Values found;
-    add_change(found, function, format, binades[index]);
+    add_changes(found, function, format, binades[index]);
     const std::scoped_lock lock(mutex);
     values.merge(found);
   });
   return values;
+}
+
+std::vector<Inputs> beside_steps(const Function& function, const Format& format, const Demand& demand,
+                                 std::size_t attempts) {
+  if (function.formula.empty() || find_function(function.name) != nullptr ||
+      oracle::piece_at(function, format, Inputs(function.arity())).empty())
+    return {};
+  std::vector<std::vector<Inputs>> found(attempts);
+  parallel_for(attempts, [&](std::size_t attempt) {
+    std::mt19937_64 random(demand.mixed_seed() + attempt);
+    // Most steps lie at ordinary sizes.
+    const double reach = attempt % 4 == 0 ? 0x1p40 : 0x1p8;
+    const auto some_run = [&](std::size_t argument) {
+      Runs runs = intersection(sizes_between(format, 1 / reach, reach), demand.runs[argument]);
+      if (runs.empty()) runs = demand.runs[argument];
+      return runs[random() % runs.size()];
+    };
+    const auto draw = [&](Run run) { return run.first + (random() % run.size()); };
+    Inputs call;
+    while (call.size() < function.arity()) call.push_back(draw(some_run(call.size())));
+    const std::size_t axis = random() % call.size();
+    const auto with = [&](Bits input) {
+      call[axis] = input;
+      return call;
+    };
+    const Run run = some_run(axis);
+    const auto [low, high] = std::minmax({draw(run), draw(run)});
+    Run gap{low, high};
+    // The search keeps to the piece at either end, in turn.
+    Bits& kept = attempt % 2 == 0 ? gap.first : gap.last;
+    Bits& other = attempt % 2 == 0 ? gap.last : gap.first;
+    const std::vector piece = oracle::piece_at(function, format, with(kept));
+    if (piece == oracle::piece_at(function, format, with(other))) return;
+    while (gap.size() > 2) {
+      const Bits middle = gap.middle();
+      (oracle::piece_at(function, format, with(middle)) == piece ? kept : other) = middle;
+    }
+    for (const Bits input : {gap.first - 1, gap.first, gap.last, gap.last + 1}) {
+      if (run.contains(input)) found[attempt].push_back(with(input));
+    }
+  });
+  std::vector<Inputs> calls;
+  for (const std::vector<Inputs>& some : found) calls.insert(calls.end(), some.begin(), some.end());
+  return calls;
 }
 
 Runs as_runs(const Values& values) {

@@ -13,10 +13,14 @@ using Values = std::set<Bits>;
 /// neighbours and the rarer values, for crossing three ways.
 Values special_values(const Format& format, bool few = false);
 
-/// Inputs that are special to this function of one argument: beside multiples of pi/2, and
-/// where its result starts to overflow or underflow.
+/// Inputs that are special to this function of one argument: beside multiples of pi/2, beside poles,
+/// and where its result starts to overflow or underflow.
 Values landmarks(const Function& function, const Format& format, const Runs& binades,
                  std::span<const oracle::Patch> patches);
+
+/// For a user's formula: calls on both sides of its steps, corners and poles, up to four for each attempt.
+std::vector<Inputs> beside_steps(const Function& function, const Format& format, const Demand& demand,
+                                 std::size_t attempts);
 
 Runs as_runs(const Values& values);
 

@@ -139,7 +139,7 @@ Selection select_tuples(const Function& function, const Format& format, const De
   const double total_weight = thin_slow_boxes(boxes, demand.samples);
 
   const std::uint64_t crossed = selection.count();
-  const std::uint64_t samples = demand.samples - std::min(demand.samples, crossed);
+  const std::uint64_t samples = demand.samples_after(crossed);
   double weight_so_far = 0;
   for (const auto& [box, weight, slow] : boxes) {
     const double fraction = (weight_so_far += weight) / total_weight;
@@ -155,16 +155,14 @@ Selection select_tuples(const Function& function, const Format& format, const De
 }
 
 std::vector<Inputs> list_tuples(const Function& function, const Format& format, const Demand& demand) {
-  constexpr std::uint64_t most_tuples = 1U << 16U;
   std::mt19937_64 random(demand.mixed_seed());
   const auto draw = [&](const Runs& runs) {
     const Run& run = runs[random() % runs.size()];
     return run.first + (random() % run.size());
   };
   const Runs real_specials = as_runs(special_values(format, true));
-  const bool has_order = function.arguments.front() == 'i';
 
-  std::vector<Inputs> tuples(std::min(demand.samples, has_order ? most_tuples / 4 : most_tuples));
+  std::vector<Inputs> tuples(demand.samples);
   for (Inputs& tuple : tuples) {
     // The elements share a size, which is ordinary in half of the tuples. Some tuples have strays.
     const std::uint64_t style = random() % 8;
@@ -181,6 +179,8 @@ std::vector<Inputs> list_tuples(const Function& function, const Format& format, 
       tuple.push_back(draw(runs.empty() ? asked : runs));
     }
   }
+  std::ranges::copy(beside_steps(function, format, demand, std::min<std::size_t>(tuples.size() / 16, 1024)),
+                    tuples.begin());
   return tuples;
 }
 

@@ -179,7 +179,9 @@ class BlockJudgeOn {
     }
     const WideScreen<F64> screen(*block_.cell, *block_.criterion);
     const bool is_wide = setup_.operation == Operation::none && setup_.format.width == f64.width;
-    std::uint64_t index = is_wide && screen.can_clear() ? screen_wide(screen, tally, findings) : block_.begin;
+    std::uint64_t index = is_wide && screen.can_clear() && !setup_.must_flush
+                              ? screen_wide(screen, tally, findings)
+                              : block_.begin;
     if (OperationScreen<L>::serves(setup_)) {
       index = pass_over(OperationScreen<L>(setup_, scale_), tally, findings);
     } else if (HankelScreen<L>::serves(setup_, *block_.cell)) {
@@ -237,7 +239,8 @@ class BlockJudgeOn {
     const double limit =
         criterion.bounded != 0 ? std::min(criterion.outward.pass, criterion.inward.pass) : infinity;
     // A correct infinity is a quarter of a step off, and has a ceiling of zero.
-    if (criterion.absolute != 0 || criterion.relative != 0 || criterion.trust_nothing != 0 || !(limit > 0.25))
+    if (criterion.absolute != 0 || criterion.relative != 0 || criterion.trust_nothing != 0 ||
+        setup_.must_flush || !(limit > 0.25))
       return block_.begin;
 
     // Along consecutive inputs an operation's error rises in long runs, where each would be a new peak.
@@ -261,8 +264,11 @@ class BlockJudgeOn {
   }
 
   [[nodiscard]] F64 ceiling_at(const auto& screen, std::uint64_t index) const {
-    return screen.ceiling(arguments_at(setup_.drawing, tile_.inputs, L::indices(index), U64(block_.seed)),
-                          scale_.decode(bits(index)));
+    const F64 result = scale_.decode(bits(index));
+    const F64 ceiling = screen.ceiling(
+        arguments_at(setup_.drawing, tile_.inputs, L::indices(index), U64(block_.seed)), result);
+    // A flushed result is counted as excused, so it must be examined.
+    return setup_.flushing ? select(result == 0.0 && ceiling > 0.5, F64(infinity), ceiling) : ceiling;
   }
 
   /// An error above zero that the block is known to reach, or -1.

@@ -16,6 +16,7 @@
 #include "measure/judge/host_block.hpp"
 #include "measure/judge/scale_constants.hpp"
 #include "spec/derivation.hpp"
+#include "spec/rule.hpp"
 
 HWY_BEFORE_NAMESPACE();
 

@@ -60,7 +60,13 @@ class Examination {
                     select(finite && !is_nan(result_), abs(error), F64(infinity)));
     };
     const Error error = measure(rounded_infinity);
-    const Decision<L> within = compare(error);
+    const Decision<L> within = setup_.absolute ? compare_absolute(error) : compare(error);
+    // Where values are huge, the radius alone could pass for the largest absolute error.
+    F64 measured = (error.gap - error.part) / error.unit;
+    if (setup_.absolute)
+      measured =
+          select(is_set(criterion_.absolute),
+                 select(abs(measured) <= error.radius, F64(0.0), abs(measured) - error.radius), measured);
 
     const Mask signs_zero = is_set(select(size_ == 0.0, criterion_.sign_zero, criterion_.sign_underflow)) &&
                             !expected_.either_zero;
@@ -80,7 +86,7 @@ class Examination {
         find_excuse(),
         finite && (scale_doubt_ || overflow_doubt || too_wide),
         size_of((units_ - value_) - low_word_),
-        size_of((error.gap - error.part) / error.unit),
+        size_of(measured),
         wrong_edge,
         flip_sign(setup_.format.width < f64.width ? value_ * power_of_two(binade_) / binade_length_ : size_,
                   sign_)};
@@ -227,6 +233,20 @@ class Examination {
     const Decision<L> inward = compare_side(side(criterion_.inward, criterion_.outward), error,
                                             0.0 - error.gap, 0.0 - most, 0.0 - least);
     return {outward.yes && inward.yes, outward.no || inward.no};
+  }
+
+  /// A limit may count from the rounded value, which is within half a ULP of the exact one.
+  [[nodiscard]] Decision<L> compare_absolute(Error error) const {
+    const Mask from_rounded = criterion_.absolute == std::uint64_t{2};
+    const F64 half_ulp = max(power_of_two(binade_) * (0.5 / binade_length_), F64(0x1p-1022));
+    error.radius = error.radius + select(from_rounded, half_ulp, F64(0.0));
+    const Decision<L> within = compare(error);
+    const Mask is_rounded = from_rounded && result_binade_ == binade_ &&
+                            abs((units_ - value_) - low_word_) + radius_ < 0.5 - 0x1p-30;
+    // Beyond the format's range the rounded value is infinite.
+    const Mask is_in_range = !from_rounded || !overflows(0.0 - radius_);
+    const Mask is_infinite = from_rounded && overflows(grid_radius_) && result_ == infinity;
+    return {(is_in_range && (within.yes || is_rounded)) || is_infinite, within.no && !is_infinite};
   }
 
   [[nodiscard]] Decision<L> find_excuse() const {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include "measure/judge/examine.hpp"
 #include "measure/judge/inherited.hpp"
 #include "measure/judge/screen.hpp"
+#include "spec/rule.hpp"
 
 namespace ulpscope::measure {
 
@@ -66,19 +68,29 @@ class Inspection {
         inherit(driver, clause, finding, arguments, result);
     }
     excuse_by_arguments(finding, arguments, result);
-    if (setup_.operation != Operation::none && (setup_.flushing || setup_.unfused))
+    if (setup_.must_flush) {
+      demand_flush(driver, finding, arguments, result);
+    } else if (setup_.operation != Operation::none && (setup_.flushing || setup_.unfused)) {
       retry(driver, finding, arguments, result);
+    }
 
     const Decision<L>& conforms = finding.conforms;
-    const Mask undecided = finding.imprecise || is_set(criterion_.trust_nothing) ||
-                           (!conforms.yes && (is_set(criterion_.trust_passes_only) || !conforms.no ||
-                                              !(finding.excused.yes || finding.excused.no)));
-    const Mask excused = !undecided && conforms.no && finding.excused.yes;
+    Mask undecided = finding.imprecise || is_set(criterion_.trust_nothing) ||
+                     (!conforms.yes && (is_set(criterion_.trust_passes_only) || !conforms.no ||
+                                        !(finding.excused.yes || finding.excused.no)));
+    Mask excused = conforms.no && finding.excused.yes;
+    if (setup_.flushing && !setup_.integer_result) {
+      const Decision<L> flushed = is_zero_for_subnormal(finding, result, spec::least_flush_error);
+      undecided = undecided || (conforms.yes && !flushed.yes && !flushed.no);
+      excused = excused || (conforms.yes && flushed.yes);
+    }
+    excused = excused && !undecided;
     const Mask counts = !undecided && !excused;
     const Mask fails = counts && conforms.no;
     raise_peak(tally.peaks[ulp_peak], counts, finding.ulp_error, index);
     raise_peak(tally.peaks[measured_peak], counts, finding.measured, index);
-    raise_peak(tally.peaks[failure_peak], fails, finding.measured, index);
+    raise_peak(tally.peaks[failure_peak], fails,
+               select(finding.measured < infinity, finding.measured, F64(endless_failure)), index);
     tally.failures = tally.failures + select(fails, weight, U64(no_bits));
     tally.excused = tally.excused + select(excused, weight, U64(no_bits));
     return undecided;
@@ -95,6 +107,83 @@ class Inspection {
 
   [[nodiscard]] Mask is_subnormal(U64 bits) const {
     return !is_set(bits & scale_.format.infinity()) && is_set(bits & (scale_.format.min_normal() - 1));
+  }
+
+  /// The error of a zero is the value in ULP, which is below 2^fraction_bits only if it is subnormal.
+  [[nodiscard]] Decision<L> is_zero_for_subnormal(const Finding<L>& finding, U64 result, double least) const {
+    const auto most = static_cast<double>(scale_.format.min_normal());
+    const double low_doubt = least > 0 ? 0x1p-19 : 0;
+    const double high_doubt = std::max(0x1p-19, most * 0x1p-48);
+    const Mask is_zero = !is_set(result & (scale_.format.sign_bit() - 1));
+    const F64& error = finding.ulp_error;
+    return {is_zero && error > least + low_doubt && error < most - high_doubt,
+            !is_zero || error <= least - low_doubt || error > most + high_doubt};
+  }
+
+  /// Whether a result is subnormal, or was flushed to the wrong zero.
+  [[nodiscard]] Decision<L> misses_flush(const Finding<L>& finding, U64 result) const {
+    const Decision<L> flushed = is_zero_for_subnormal(finding, result, 0);
+    const Mask turned = sign_of(finding.value) != sign_of(scale_.decode(result));
+    return {is_subnormal(result) || (turned && flushed.yes),
+            !is_subnormal(result) && (!turned || flushed.no)};
+  }
+
+  /// Whether the result suits the arguments once the subnormal ones are zeros.
+  template <class Driver>
+  Decision<L> suits_flushed(Driver& driver, const Arguments<U64>& arguments, U64 result) const {
+    const Bits sign = scale_.format.sign_bit();
+    if (setup_.operation == Operation::none) {
+      const F64 given = select(result == sign, F64(below_zero), scale_.decode(result));
+      const auto& ends = criterion_.flushed_input;
+      const Mask negative = is_set(arguments[0] & sign);
+      const Mask suits =
+          !is_subnormal(result) &&
+          ((given >= select(negative, ends[2], ends[0]) && given <= select(negative, ends[3], ends[1])) ||
+           (is_nan(given) && is_set(criterion_.flushed_input_nan)));
+      return {suits, !suits};
+    }
+    Arguments<U64> flushed = arguments;
+    for (std::size_t which = 0; which < real_arguments(); ++which)
+      flushed[which] = select(is_subnormal(arguments[which]), arguments[which] & sign, arguments[which]);
+    const Mask never = is_set(result & no_bits);
+    const Finding<L> other = driver.operate(flushed, result, never, never);
+    const Decision<L> missed = misses_flush(other, result);
+    const Mask is_sure =
+        !other.imprecise && !is_set(criterion_.derivation) && !is_set(criterion_.may_be_unfused);
+    // A zero may fall under another clause, and only the very value suits them all.
+    if (setup_.derivations.size() > 1) {
+      const F64 given = scale_.decode(result);
+      return {is_sure && missed.no && other.ulp_error == 0.0 &&
+                  (is_nan(given) || sign_of(given) == sign_of(other.value)),
+              is_subnormal(result)};
+    }
+    // Only MPFR knows the excuses of a NaN.
+    return {
+        is_sure && missed.no && (other.conforms.yes || other.excused.yes),
+        is_sure && (missed.yes || (other.conforms.no && other.excused.no && !is_nan(scale_.decode(result)) &&
+                                   !is_set(criterion_.excuse_non_finite)))};
+  }
+
+  /// For a rule that must flush. A call with a subnormal argument is excused or fails, whatever its error.
+  template <class Driver>
+  void demand_flush(Driver& driver, Finding<L>& finding, const Arguments<U64>& arguments, U64 result) const {
+    Mask has_subnormal = is_set(result & no_bits);
+    for (std::size_t which = 0; which < real_arguments(); ++which)
+      has_subnormal = has_subnormal || is_subnormal(arguments[which]);
+    const Decision<L> missed = misses_flush(finding, result);
+    Mask is_open = has_subnormal;
+    Decision<L> suits{has_subnormal, has_subnormal};
+    driver.repeat(
+        std::tie(is_open, suits.yes, suits.no), [&] { return is_open; },
+        [&] {
+          suits = suits_flushed(driver, arguments, result);
+          is_open = is_set(result & no_bits);
+        });
+    const Mask is_plain = !has_subnormal && missed.no;
+    finding.conforms = {is_plain && finding.conforms.yes, !is_plain || finding.conforms.no};
+    finding.excused = {(is_plain && finding.excused.yes) || (has_subnormal && suits.yes),
+                       (is_plain && finding.excused.no && !is_set(criterion_.may_be_unfused)) ||
+                           (has_subnormal && suits.no) || (!has_subnormal && missed.yes)};
   }
 
   /// Gives a result that misses the clause's own bound a second chance under its formula.

@@ -22,7 +22,8 @@ class MatchScreen {
   /// If it does, the tally is what Inspection would give, but for the vectors that it missed.
   bool clears(TallyIn<L>& tally) {
     using enum Operation;
-    if (!has_plain_value(setup_.operation) || !admits_a_match(*block_.criterion)) return false;
+    if (!has_plain_value(setup_.operation) || !admits_a_match(*block_.criterion) || setup_.must_flush)
+      return false;
     const bool is_lean = setup_.format.width == f32.width && is_in_one_binade();
     if (is_lean && block_.tile->has(Pattern::complement)) {
       if (!rounds_complements(tally)) return false;

@@ -102,7 +102,7 @@ template <class Real, class Word>
 struct CriterionOf {
   // The measure. With none of these it is ULP.
   Word steps{};
-  Word absolute{};
+  Word absolute{};  ///< 2 if the limit counts from the rounded value.
   Word relative{};
   Real relative_floor{};  ///< In ULP.
 
@@ -155,8 +155,8 @@ struct TallyOf {
   Word failures{};
   Word excused{};
   Word undecided{};
-  /// In ULP; on the criterion's measure; and the same among failures. Undecided and excused inputs are in
-  /// none.
+  /// In ULP; on the criterion's measure; and the same among failures, where an infinite error counts as
+  /// `endless_failure`. Undecided and excused inputs are in none.
   std::array<PeakOf<Real, Word>, 3> peaks{};
 
   auto fields() { return std::tie(judged, failures, excused, undecided, peaks); }
@@ -165,6 +165,12 @@ struct TallyOf {
 inline constexpr std::size_t ulp_peak = 0;
 inline constexpr std::size_t measured_peak = 1;
 inline constexpr std::size_t failure_peak = 2;
+
+/// It ranks below real errors, so that a NaN cannot hide the worst finite failure. The other peaks show it.
+inline constexpr double endless_failure = 0x1p-1010;
+
+/// Stands for -0 in Criterion::flushed_input where a flush must keep its sign.
+inline constexpr double below_zero = -0x1p-1074;
 
 template <class Real, class Word>
 struct SummaryOf {
@@ -224,6 +230,7 @@ struct Setup {
   bool absolute = false;
   bool relative = false;
   bool flushing = false;
+  bool must_flush = false;  ///< No filter then clears a result that may be subnormal.
   bool unfused = false;
   bool rounds_down = false;
   std::vector<std::shared_ptr<const spec::Derivation>> derivations;  ///< For each clause, or null.

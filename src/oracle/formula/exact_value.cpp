@@ -118,12 +118,34 @@ class Approach {
     Real second_short(call_->precision + 32);
     mpfr_set(first_short.get(), a.get(), MPFR_RNDN);
     mpfr_set(second_short.get(), b.get(), MPFR_RNDN);
-    if (mpfr_equal_p(first_short.get(), second_short.get()) == 0) return std::nullopt;
+    if (mpfr_equal_p(first_short.get(), second_short.get()) == 0) return slow_limit(path, a);
     return call_->rounded_to_odd(
         [&](mpfr_ptr result) { return mpfr_set(result, second_short.get(), MPFR_RNDZ); });
   }
 
  private:
+  /// For values that move as a power of the logarithm of the distance does, or as the logarithm of that. Each
+  /// doubling of the bits then moves their size, or its reciprocal, by no less than the one before. Values
+  /// that converge to another number take ever smaller steps.
+  [[nodiscard]] std::optional<Evaluation> slow_limit(int path, const Real& first) const {
+    std::vector<double> sizes;
+    const long nearest = 1200 + (2 * call_->precision);
+    for (long bits = nearest; sizes.size() < 4; bits *= 2) {
+      const std::optional value = near(path, bits - nearest);
+      if (!value || !value->value.is_regular() || value->value.is_negative() != first.is_negative())
+        return std::nullopt;
+      sizes.push_back(std::abs(mpfr_get_d(value->value.get(), MPFR_RNDN)));
+    }
+    const bool shrinks = sizes[1] < sizes[0];
+    for (double& size : sizes) size = shrinks ? 1 / size : size;
+    for (std::size_t index = 2; index < sizes.size(); ++index) {
+      const double before = sizes[index - 1] - sizes[index - 2];
+      if (!(before > 0x1p-20 * sizes[0] && sizes[index] - sizes[index - 1] > 0.97 * before))
+        return std::nullopt;
+    }
+    return call_->exactly(shrinks ? 0 : std::copysign(infinite, first.is_negative() ? -1 : 1));
+  }
+
   const Call* call_;
   Call finer_;
 };

@@ -109,6 +109,16 @@ const Definitions& all_definitions() {
   return definitions;
 }
 
+/// How many calls lie inside each other. Arithmetic, and choosing an operand, cost little.
+unsigned depth_of_calls(const Formula& formula) {
+  static const Names choices = split_words(
+      "abs add clamp copysign divide fabs fma fmax fmin mad max min multiply saturate sign step subtract");
+  unsigned depth = 0;
+  for (const Formula& argument : formula.arguments) depth = std::max(depth, depth_of_calls(argument));
+  return depth +
+         (definition_of(formula.text) != nullptr && std::ranges::count(choices, formula.text) == 0 ? 1 : 0);
+}
+
 void check_call(const Formula& call) {
   const std::string& name = call.text;
   if (name.size() == 1 && std::string_view("+-*/^").find(name) != std::string_view::npos) return;
@@ -126,6 +136,10 @@ void check_call(const Formula& call) {
   const std::size_t arity = name == "abs" ? 1 : function_named(name).arity();
   if (call.arguments.size() != arity)
     throw InputError(fmt::format("{} takes {} argument(s), not {}", name, arity, call.arguments.size()));
+  // Enclosures widen with each level, and the cells then take minutes.
+  constexpr unsigned deepest = 12;
+  if (depth_of_calls(call) > deepest)
+    throw InputError(fmt::format("a reference may nest functions at most {} deep", deepest));
 }
 
 void check_term(const Formula& term) {

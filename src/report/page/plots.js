@@ -1,9 +1,18 @@
 
 // The two plots. An axis maps a value to a share of its length, and lists its ticks, the most wanted first.
 
-const plotWidth = 720;
+let plotWidth = 720;
 const plotLeft = 52;
 const scaleNames = {ulp: 'ULP', abs: 'absolute', rel: 'relative'};
+
+/** Makes one unit of a plot one pixel, so that its labels keep their size. Says whether that changed anything. */
+function fitPlots() {
+  const panel = document.getElementById('detail');
+  const padding = 2 * parseFloat(getComputedStyle(panel).paddingLeft);
+  const before = plotWidth;
+  plotWidth = Math.max(Math.round(panel.clientWidth - padding), 280);
+  return plotWidth !== before;
+}
 
 function linearAxis(low, high, wanted) {
   // Halves, so that the span of all doubles does not overflow.
@@ -137,7 +146,7 @@ function errorPlot(cell, regions, scale, isLinear) {
     const {x: start, width} = extent(region, joins ? 0 : 8);
     return `${joins ? 'L' : 'M'}${start.toFixed(1)} ${y(region.bound).toFixed(1)}h${width.toFixed(1)}`;
   }).join('');
-  const cases = scale !== 'ulp' ? [] : cell.cases.filter((judged) => toNumber(judged.ulp) !== 0).map((judged) => {
+  const cases = scale !== 'ulp' ? [] : cell.cases.filter((judged) => Math.abs(toNumber(judged.ulp)) > 1e-300).map((judged) => {
     const input = typedValue(judged.inputs[cell.axis]);
     return svg('circle', {class: 'worst', cx: x(input.value), cy: y(Math.abs(toNumber(judged.ulp))), r: 3},
       svg('title', {}, `${input.decimal}: ${numberText(toNumber(judged.ulp))} ULP`));

@@ -24,22 +24,74 @@ function deviceCard(column, index) {
     column.compiler && html('p', {class: 'caption'}, column.compiler), column.commands.map((command) => html('pre', {}, command)));
 }
 
-/** The address keeps the choice, so that a link can point to one result. */
-function choose(line, columnIndex) {
-  tableBody.querySelector('[aria-current]')?.removeAttribute('aria-current');
-  line.buttons[columnIndex].setAttribute('aria-current', 'true');
-  showDetail(line, columnIndex);
-  history.replaceState(null, '', `#${line.index}.${columnIndex}`);
+/** A link names its result, so that it also holds in a report that is made anew. */
+function linkTo(line, columnIndex) {
+  const parts = {function: line.title, type: line.type, range: line.range, device: data.columns[columnIndex].label,
+                 repeat: line.repeat || ''};
+  return `#${new URLSearchParams(Object.entries(parts).filter(([, value]) => value))}`;
 }
 
-function addRow(line, index) {
-  line.index = index;
+let chosen = null;
+
+/** The table is one stop for the Tab key. The arrow keys move within it. */
+function keepOneTabStop() {
+  for (const button of tableBody.querySelectorAll('[tabindex="0"]')) button.tabIndex = -1;
+  const stop = chosen && !chosen.line.row.hidden ? chosen.line.buttons[chosen.columnIndex]
+                                                 : tableBody.querySelector('tr:not([hidden]) button');
+  if (stop) stop.tabIndex = 0;
+}
+
+function show(line, columnIndex) {
+  if (chosen?.line === line && chosen.columnIndex === columnIndex) return;
+  chosen = {line, columnIndex};
+  tableBody.querySelector('[aria-current]')?.removeAttribute('aria-current');
+  line.buttons[columnIndex].setAttribute('aria-current', 'true');
+  keepOneTabStop();
+  showDetail(line, columnIndex);
+  byId('detail').scrollTop = 0;
+}
+
+/** A click adds to the history. Stepping with the keys does not. */
+function choose(line, columnIndex, isStep = false) {
+  show(line, columnIndex);
+  const link = linkTo(line, columnIndex);
+  if (link !== location.hash) history[isStep ? 'replaceState' : 'pushState'](null, '', link);
+}
+
+function followAddress() {
+  const wanted = `#${new URLSearchParams(location.hash.slice(1))}`;
+  for (const line of data.lines) {
+    const columnIndex = line.cells.findIndex((cell, index) => cell && linkTo(line, index) === wanted);
+    if (columnIndex < 0) continue;
+    show(line, columnIndex);
+    line.buttons[columnIndex].scrollIntoView({block: 'nearest', inline: 'nearest'});
+    return;
+  }
+  if (wanted === '#' && data.first) {
+    show(data.first, data.first.cells.map(severity).indexOf(worstSeverity(data.first)));
+    return;
+  }
+  chosen = null;
+  tableBody.querySelector('[aria-current]')?.removeAttribute('aria-current');
+  keepOneTabStop();
+  byId('detail').replaceChildren(html('p', {class: 'remark'},
+    data.first ? 'This report has no result for that link. Choose one from the table.' : 'This report has no results.'));
+}
+
+const linesSoFar = new Map();
+
+function addRow(line) {
+  const name = [line.title, line.type, line.range].join('\n');
+  line.repeat = linesSoFar.get(name) ?? 0;
+  linesSoFar.set(name, line.repeat + 1);
   line.words = [line.title, line.function, line.type, ...line.cells.map((cell) => cell?.subject ?? '')].join('\n').toLowerCase();
-  line.buttons = line.cells.map((cell, columnIndex) => cell && html('button', {class: cell.verdict, click: () => choose(line, columnIndex)},
-    html('b', {}, cell.verdict), cell.ulp !== null && html('span', {}, maxText(cell, 'ulp'))));
+  line.buttons = line.cells.map((cell, columnIndex) => cell && html('button', {
+    class: cell.verdict, tabindex: -1, click: () => choose(line, columnIndex), keydown: (event) => step(event, line, columnIndex),
+  }, html('b', {}, cell.verdict), cell.figure && html('span', {}, figureText(cell))));
   line.row = html('tr', {},
     html('th', {scope: 'row', title: `${line.title} ${line.range}`}, line.title, line.range && html('span', {class: 'faint'}, ` ${line.range}`)),
     html('td', {class: 'faint'}, line.type), line.buttons.map((button) => html('td', {class: 'result'}, button)));
+  line.row.line = line;
 }
 
 function applyFilters() {
@@ -50,6 +102,7 @@ function applyFilters() {
       (wantedVerdicts.size === 0 || line.cells.some((cell) => wantedVerdicts.has(cell?.verdict))));
   }
   byId('shown').textContent = `${data.lines.filter((line) => !line.row.hidden).length} of ${data.lines.length}`;
+  keepOneTabStop();
 }
 
 /** Lines with no key come last either way, and equal lines keep the order of the files. */
@@ -82,17 +135,18 @@ function verdictChip(verdict) {
   return chip;
 }
 
-function stepWithArrows(event) {
+function step(event, line, columnIndex) {
+  const across = {ArrowLeft: -1, ArrowRight: 1}[event.key] ?? 0;
   const sibling = {ArrowUp: 'previousElementSibling', ArrowDown: 'nextElementSibling'}[event.key];
-  const cell = event.target.closest('td');
-  if (!sibling || !cell) return;
+  if ((!across && !sibling) || event.altKey || event.metaKey) return;
   event.preventDefault();
-  const buttonIn = (row) => !row.hidden && row.cells[cell.cellIndex].firstChild;
-  let row = cell.parentNode[sibling];
-  while (row && !buttonIn(row)) row = row[sibling];
-  if (!row) return;
-  buttonIn(row).focus();
-  buttonIn(row).click();
+  do {
+    line = sibling ? line.row[sibling]?.line : line;
+    columnIndex += across;
+    if (!line || columnIndex < 0 || columnIndex >= data.columns.length) return;
+  } while (line.row.hidden || !line.buttons[columnIndex]);
+  choose(line, columnIndex, true);
+  line.buttons[columnIndex].focus();
 }
 
 function start() {
@@ -100,24 +154,23 @@ function start() {
   data.lines.forEach(addRow);
   const errorIn = (index) => (line) => ((line.cells[index]?.ulp ?? null) === null ? null : toNumber(line.cells[index].ulp));
   byId('matrix').tHead.append(html('tr', {}, heading('Function', (line) => line.title, 1), heading('Type', (line) => line.type, 1),
-    data.columns.map((column, index) => heading(`${column.label}, max ULP`, errorIn(index), -1))));
+    data.columns.map((column, index) => heading(column.label, errorIn(index), -1))));
 
   const types = [...new Set(data.lines.map((line) => line.type))].sort(collator.compare);
   byId('type').append(...types.map((type) => html('option', {}, type)));
   const occurs = (verdict) => data.lines.some((line) => line.cells.some((cell) => cell?.verdict === verdict));
   byId('verdicts').append(...verdictsWorstFirst.filter(occurs).map(verdictChip));
   byId('filters').addEventListener('input', applyFilters);
-  tableBody.addEventListener('keydown', stepWithArrows);
   applyFilters();
 
-  const [first] = sortLines((line) => Math.max(worstSeverity(line), severity({verdict: 'unbounded'})), -1);
-  const [lineIndex, columnIndex] = location.hash.slice(1).split('.').map(Number);
-  if (data.lines[lineIndex]?.cells[columnIndex]) {
-    choose(data.lines[lineIndex], columnIndex);
-    data.lines[lineIndex].row.scrollIntoView({block: 'nearest'});
-  } else if (first) {
-    choose(first, first.cells.map(severity).indexOf(worstSeverity(first)));
-  }
+  [data.first] = sortLines((line) => Math.max(worstSeverity(line), severity({verdict: 'unbounded'})), -1);
+  document.querySelector('main').style.setProperty('--devices', data.columns.length);
+  followAddress();
+  addEventListener('hashchange', followAddress);
+  // Going back, a browser may restore what the filters held.
+  addEventListener('pageshow', () => setTimeout(applyFilters));
+  // Plots are drawn for the width that they get.
+  addEventListener('resize', () => chosen && fitPlots() && showDetail(chosen.line, chosen.columnIndex));
 }
 
 start();

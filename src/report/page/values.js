@@ -47,14 +47,18 @@ function typedValue(text) {
   const [formatName, hex] = text.split(' ');
   const {width, precision} = data.formats[formatName];
   const value = decode(formatName, hex);
-  const decimal = precision === 0 ? String(value) : numberText(value, 2 + Math.floor(precision * Math.log10(2)));
+  const isWhole = Number.isInteger(value) && value !== 0 && Math.abs(value) < 1e16;
+  const decimal = precision === 0 || isWhole ? String(value) : numberText(value, 2 + Math.floor(precision * Math.log10(2)));
   return {value, decimal, bits: `0x${hex.padStart(width / 4, '0')}`};
 }
 
 const countText = (count) => String(count).replace(/^\d+$/, (digits) => BigInt(digits).toLocaleString('en-US'));
 
 /** From samples, the largest error is only a lower bound. */
-const maxText = (cell, scale) => (cell.exhaustive ? '' : '\u2265 ') + numberText(toNumber(cell[scale]));
+const maxText = (cell, scale) => (cell.exhaustive ? '' : '\u2265') + numberText(toNumber(cell[scale]));
+
+/** The figure that decided the verdict. */
+const figureText = (cell) => cell.figure.replace('>=', '\u2265');
 
 function regionsOf(cell) {
   return cell.regions.split(';').filter((text) => text).map((text) => {

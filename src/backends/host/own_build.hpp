@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "core/builtins.hpp"
+
+/// A user's source or expression, built by the system's compiler.
+namespace ulpscope::backends {
+
+/// The function through which the subject is called.
+inline constexpr const char* entry_name = "subject_entry";
+
+/// The width of a subject on the host.
+unsigned width_of(const Builtin& builtin);
+
+/// C or C++ that declares `subject_real`, and defines the entry around the built-in's use. Throws
+/// Unsupported.
+std::string entry_source(const Builtin& builtin);
+
+/// The compiler, and the flags that this subject needs besides the user's.
+Names compiler_for(const Builtin& builtin);
+
+/// The bytes of a shared library. Each text is built once. Throws Unsupported, or DeviceError with the
+/// compiler's message.
+std::string built_library(const Builtin& builtin);
+
+/// Whether the source has the function in this type and width, though it may lack a flag.
+bool has_signature(const Builtin& builtin);
+
+}  // namespace ulpscope::backends

@@ -1,0 +1,158 @@
+#include "check/own_signature.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "backends/host/own_build.hpp"
+#include "check/own_shader.hpp"
+#include "check/own_text.hpp"
+#include "core/own_code.hpp"
+#include "measure/listed_subject.hpp"
+
+namespace ulpscope::check {
+namespace {
+
+/// Finds one symbol's signature by trial. A device keeps what compiles, so a right guess costs little.
+class SignatureFinder {
+ public:
+  SignatureFinder(const Venue& venue, const Request& request, Names flags)
+      : device_(venue.device.get()), request_(&request), flags_(std::move(flags)) {}
+
+  /// Takes a target for each type that was asked for.
+  [[nodiscard]] std::vector<Target> settle(std::vector<Target> targets) const {
+    const unsigned width = first_width(targets.front().builtin);
+    const auto fits = [&](const Target& target) { return compiles(target.builtin, width); };
+    const auto fitting = std::ranges::find_if(targets, fits);
+    if (fitting == targets.end()) return with_other_signature(std::move(targets));
+    refuse_if_undefined(fitting->builtin, width);
+    for (Target& target : targets) {
+      const Builtin& builtin = target.builtin;
+      if (offers(builtin.format) && &target != &*fitting && !fits(target))
+        target.missing =
+            fmt::format("{} does not compile as a function of {}", builtin.name, builtin.format.name);
+    }
+    return targets;
+  }
+
+ private:
+  [[nodiscard]] bool offers(const Format& format) const {
+    return std::ranges::count(device_->info().formats, format) > 0;
+  }
+
+  [[nodiscard]] unsigned first_width(const Builtin& builtin) const {
+    if (!request_->widths.empty()) return request_->widths.front();
+    return builtin.function->is_geometric() ? builtin.function->outputs.back().length : 1;
+  }
+
+  [[nodiscard]] bool compiles(const Builtin& builtin, unsigned width) const {
+    if (!offers(builtin.format) || !measure::has_width(builtin, width)) return false;
+    if (builtin.language == Language::c) return backends::has_signature(builtin);
+    try {
+      measure::compile_listed_kernel(*device_, measure::subject_on(*device_, builtin, flags_), width);
+      return true;
+    } catch (const std::runtime_error&) {
+      return false;
+    }
+  }
+
+  /// Each trial takes a device's compiler a while, so it gets only the vectors that the text mentions.
+  static bool may_have(const Builtin& builtin, unsigned width) {
+    if (width == 1) return true;
+    const unsigned bytes = width * builtin.format.bytes();
+    if (builtin.language == Language::c) return bytes == 16 || bytes == 32 || bytes == 64;
+    if (builtin.language == Language::ptx || (builtin.language == Language::glsl && width > 4)) return false;
+    const bool is_like_cuda = builtin.language == Language::cuda || builtin.language == Language::hip;
+    if (is_like_cuda && (width > 2 || builtin.format.width > 16)) return false;
+    return std::ranges::any_of(split_words("float double half vec bfloat16"), [&](const std::string& type) {
+      return builtin.definitions.find(type + std::to_string(width)) != std::string::npos;
+    });
+  }
+
+  /// If no signature compiles, the rows will show the compiler's message.
+  [[nodiscard]] std::vector<Target> with_other_signature(std::vector<Target> asked) const {
+    const Builtin& first = asked.front().builtin;
+    const std::vector<unsigned> widths = first.function->is_geometric()
+                                             ? std::vector{first_width(first)}
+                                             : std::vector{1U, 2U, 3U, 4U, 8U, 16U};
+    std::vector<Format> formats{first.format};
+    for (const Format& format : {f32, f64, f16, bf16}) {
+      if (format != first.format) formats.push_back(format);
+    }
+    for (const unsigned width : widths) {
+      for (const Format& format : formats) {
+        Target found = asked.front();
+        found.builtin.format = format;
+        if (!first.function->is_geometric()) found.builtin.widths = {width};
+        if (!offers(format) || !may_have(found.builtin, width)) continue;
+        write_use(found.builtin);
+        if (!compiles(found.builtin, width)) continue;
+        refuse_if_undefined(found.builtin, width);
+        refuse_if_contradicted(found.builtin, width, asked);
+        return {found};
+      }
+    }
+    return asked;
+  }
+
+  void refuse_if_contradicted(const Builtin& found, unsigned width, const std::vector<Target>& asked) const {
+    Names types;
+    for (const Target& target : asked) types.emplace_back(target.builtin.format.name);
+    const bool names_a_type = !request_->types.empty() ||
+                              (!request_->names.empty() && find_function(request_->names.front()) == nullptr);
+    if (names_a_type && std::ranges::count(types, found.format.name) == 0) {
+      throw InputError(fmt::format("{} is a function of {}, not of {}", found.name, found.format.name,
+                                   fmt::join(types, " or ")));
+    }
+    if (std::ranges::any_of(request_->widths, [&](unsigned each) { return each != width; }))
+      throw InputError(
+          fmt::format("{} has width {}, not {}", found.name, width, fmt::join(request_->widths, " and ")));
+  }
+
+  /// If the language has a function of that name, a call compiles even where the file defines none. With a
+  /// macro that renames it, the call compiles only if the file does.
+  void refuse_if_undefined(Builtin builtin, unsigned width) const {
+    const OwnCode& own = *builtin.own;
+    std::string_view name = own.symbol;
+    for (const std::string_view scope : {"::", "std::", "sycl::"}) {
+      if (name.starts_with(scope)) name.remove_prefix(scope.size());
+    }
+    const bool on_host = builtin.language == Language::c;
+    const bool is_built_in = !builtins_named(name).empty() || find_function(name) != nullptr ||
+                             (on_host && dlsym(RTLD_DEFAULT, std::string(name).c_str()) != nullptr);
+    if (!is_built_in || builtin.language == Language::ptx ||
+        (builtin.language == Language::glsl && is_linked(builtin)))
+      return;
+    // A header that came after the macro would declare the new name.
+    const bool has_header = on_host && own.source.find("math") != std::string::npos;
+    builtin.definitions = fmt::format("{0}#undef {1}\n#define {1} defined_{1}\n{2}",
+                                      has_header ? "#include <math.h>\n" : "", name, builtin.definitions);
+    if (compiles(builtin, width)) return;
+    throw InputError(fmt::format("{} does not define {}, so the built-in of that name would be measured",
+                                 own.source_path, own.symbol));
+  }
+
+  runtime::Device* device_;
+  const Request* request_;
+  Names flags_;
+};
+
+}  // namespace
+
+std::vector<Target> targets_on(const Venue& venue, const Request& request, const spec::Book& book) {
+  std::vector targets = find_targets(request, venue.backend->language);
+  if (request.source.empty() || request.symbol.empty() || !venue.device) return targets;
+  const SignatureFinder finder(venue, request, venue.flags_for(request, book));
+  std::vector<Target> settled;
+  for (const std::string& symbol : symbols_of(request)) {
+    std::vector<Target> own;
+    std::ranges::copy_if(targets, std::back_inserter(own),
+                         [&](const Target& target) { return target.builtin.name == symbol; });
+    std::ranges::move(finder.settle(std::move(own)), std::back_inserter(settled));
+  }
+  return settled;
+}
+
+}  // namespace ulpscope::check
