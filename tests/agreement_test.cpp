@@ -36,11 +36,12 @@ spec::Rule rule_of_kind(std::size_t kind, const Format& format) {
       {"accuracy = 'unbounded'", ""},
       {"accuracy = 'correctly rounded'\nflush = 'required'", "edge_cases = 'matched'"},
       {"ulp_from_rounded = 2\nflush = 'required'", "edge_cases = 'matched'"},
+      {"where = 'abs(x) <= pi'\nabsolute = '2^-9.3'\nflush = 'required'", "edge_cases = 'matched'"},
       {"absolute = '2^-9'\nfrom_rounded = true", "edge_cases = 'matched'"},
   };
   return test::rule_from(kinds.at(kind).first, format, kinds.at(kind).second);
 }
-constexpr std::size_t rule_kinds = 15;
+constexpr std::size_t rule_kinds = 16;
 constexpr std::size_t varying_limit = 10;
 
 /// Of one argument: every input of a 16-bit format, and of f32 both ends of each binade and a seeded slice
@@ -225,7 +226,7 @@ TEST_P(EveryFunction, AgreesWithMpfr) {
   std::size_t kind = std::accumulate(function.key.begin(), function.key.end(), std::size_t{0});
   for (const Format& format : all_formats) {
     // A limit that varies within a box of tuples is left to MPFR, and in f64 it takes long to follow.
-    kind = (kind + 4) % rule_kinds;
+    kind = (kind + 5) % rule_kinds;
     if (kind == varying_limit && (function.arity() > 1 || format == f64)) kind = 0;
     expect_agreement_on_host(function, format, rule_of_kind(kind, format), kind);
   }

@@ -54,7 +54,8 @@ class Reproducer : public InFolderOnDevice {
 
 TEST_P(Reproducer, ShowsABuiltInsResult) {
   expect_to_repeat("exp --at 1.5 --max-ulp 0.01", 1);
-  expect_to_repeat(GetParam() == "host" ? "ldexpf --at 1.25,3" : "ldexp --at 1.25,3", 0);
+  expect_to_repeat(
+      std::string(GetParam() == "host" || GetParam() == "cuda" ? "ldexpf" : "ldexp") + " --at 1.25,3", 0);
   expect_to_repeat("frexp --at 12", 0);
   if (GetParam() != "vulkan") expect_to_repeat("pow --type f64 --at 1.1,2.5 --max-ulp 0.001", 1);
 }

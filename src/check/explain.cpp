@@ -100,6 +100,13 @@ Verdict verdict_of(spec::Outcome outcome) {
   return outcome == spec::Outcome::violates ? Verdict::fail : Verdict::pass;
 }
 
+void check_can_run(const Request& request, const Venue& venue, const Target& target, unsigned width) {
+  if (request.literals) check_takes_literals(target.builtin.language);
+  if (!venue.device) throw Unsupported(venue.absence);
+  if (!target.missing.empty()) throw Unsupported(target.missing);
+  if (!measure::has_width(target.builtin, width)) throw Unsupported(lacking_width(target.builtin, width));
+}
+
 }  // namespace
 
 std::vector<Format> argument_formats(const Function& function, const Format& format) {
@@ -180,10 +187,7 @@ report::Explanation explain(Request request, const Names& inputs, const Names& r
 
   std::optional<measure::Subject> subject;
   if (results.empty()) {
-    if (request.literals) check_takes_literals(builtin.language);
-    if (!venue.device) throw Unsupported(venue.absence);
-    if (!target.missing.empty()) throw Unsupported(target.missing);
-    if (!measure::has_width(builtin, width)) throw Unsupported(lacking_width(builtin, width));
+    check_can_run(request, venue, target, width);
     subject = measure::subject_on(*venue.device, builtin, venue.flags_for(request, book));
     explanation.device = venue.record;
   }

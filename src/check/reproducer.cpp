@@ -170,7 +170,7 @@ class ReproducerWriter {
                     is_wide() ? "ulong" : "uint", call.statements);
     Names lines;
     for (const std::string& line : split(kernel, '\n')) {
-      if (!line.empty() || (!lines.empty() && lines.back().ends_with("\\\\\\n\"")))
+      if (!line.empty() || (!lines.empty() && lines.back().ends_with(R"(\\\n")")))
         lines.push_back("    " + c_string(line + "\n"));
     }
     return heading({"cc", "-x", "c", "THIS_FILE", "-l:libOpenCL.so.1"}) +
@@ -236,13 +236,13 @@ class ReproducerWriter {
                                oracle::bits_text(format, judged_.result));
   }
 
-  [[nodiscard]] std::string fill(std::string_view program, const auto&... more) const {
+  [[nodiscard]] std::string fill(std::string_view program, auto... more) const {
     std::string_view word = is_wide() ? "unsigned long long" : "unsigned";
     if (is_shader()) word = is_wide() ? "uint64_t" : "uint";
     return fmt::format(fmt::runtime(program), fmt::arg("definitions", builtin_.definitions),
                        fmt::arg("word", word), fmt::arg("words", words_),
                        fmt::arg("inputs", fmt::format("{}", fmt::join(inputs_, ", "))),
-                       fmt::arg("place", place_), fmt::arg("ending", ending()), more...);
+                       fmt::arg("place", place_), fmt::arg("ending", ending()), std::move(more)...);
   }
 
   /// The call on `words`, which holds the inputs and then the results. `input` is a pattern of the place and

@@ -200,9 +200,8 @@ void Crew::run(const TileLists& lists, const Hooks& hooks, AllFindings& findings
     }
     rack.put_back(held);
   });
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
-  }
+  const auto first = std::ranges::find_if(failures, [](const auto& failure) { return failure != nullptr; });
+  if (first != failures.end()) std::rethrow_exception(*first);
   for (const std::unique_ptr<Rig>& rig : rigs_) {
     if (rig) rig->check_finished();
   }

@@ -218,8 +218,11 @@ void prepare_screen(Tile& tile, const Standard& standard, const oracle::Patch& p
   // The screen knows nothing of flushing, so it must not clear what a flush would excuse or should change.
   const bool is_tiny = may_be_tiny(patch, format);
   if (is_tiny) tile.screen_limit = std::min(tile.screen_limit, 0.5);
-  if (standard.rule->must_flush && (is_tiny || format.magnitude(patch.run.first) < format.min_normal()))
-    tile.screen_limit = -1;
+  if (!standard.rule->must_flush) return;
+  // Even with no bound a subnormal result is wrong. None is within a factor of two from the other values.
+  const bool is_near_zero = is_tiny || format.magnitude(patch.run.first) < format.min_normal();
+  tile.screen_limit =
+      is_near_zero ? -1 : std::min(tile.screen_limit, static_cast<double>(format.min_normal()) / 4);
 }
 
 }  // namespace ulpscope::measure

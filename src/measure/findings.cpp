@@ -24,7 +24,7 @@ constexpr double outlier_ulp = 1024;
 
 /// The score for Findings::closest, or a negative one.
 double closeness(const spec::Clause& clause, double error, double bound) {
-  if (!(error >= 0 && std::isfinite(error)) || clause.accuracy == spec::Accuracy::prescribed) return -1;
+  if (!std::isfinite(error) || error < 0 || clause.accuracy == spec::Accuracy::prescribed) return -1;
   if (clause.is_bounded() && clause.inherited_from.empty())
     return std::clamp(multiple_of_bound(error, bound), 0x1p-800, std::numeric_limits<double>::max());
   return (clause.is_bounded() ? 0x1p-900 : 0x1p-902) * (1 + (std::log2(1 + error) / 1024));

@@ -19,7 +19,7 @@ namespace {
 bool is_ordinary(const Function& function, const Format& format, const Inputs& call) {
   for (std::size_t index = 0; index < call.size(); ++index) {
     const double size = std::abs(function.argument_format(index, format).decode(call[index]));
-    if (!(size >= 0x1p-6 && size < 0x1p4)) return false;
+    if (std::isnan(size) || size < 0x1p-6 || size >= 0x1p4) return false;
   }
   return true;
 }

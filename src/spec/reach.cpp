@@ -99,6 +99,21 @@ std::set<unsigned> lines_in_use(const Rule& rule, const Function& function, cons
   return lines;
 }
 
+/// Each function that a row names, with the subject's name or an empty one.
+std::vector<std::pair<const Function*, std::string>> named_by(const Row& row) {
+  std::vector<std::pair<const Function*, std::string>> named;
+  for (const Function& function : catalogue()) {
+    if (std::ranges::count(row.functions, function.name) + std::ranges::count(row.functions, "*") > 0)
+      named.emplace_back(&function, "");
+  }
+  for (const std::string& subject : row.subjects) {
+    for (const Builtin* builtin : builtins_named(subject)) {
+      if (builtin->format == row.format) named.emplace_back(builtin->function, subject);
+    }
+  }
+  return named;
+}
+
 }  // namespace
 
 Clauses all_clauses(const Rule& rule) {
@@ -112,8 +127,11 @@ Clauses possible_clauses(std::span<const Clause* const> candidates, const Box& b
   const bool is_one_call = std::ranges::all_of(box.arguments, is_point);
   Clauses clauses;
   for (const Clause* clause : candidates) {
-    oracle::Truth truth = clause->where ? clause->where->over(box) : always;
-    if (truth == unknown && is_one_call) truth = clause->where->holds(box) ? always : never;
+    oracle::Truth truth = always;
+    if (const auto& where = clause->where) {
+      truth = where->over(box);
+      if (truth == unknown && is_one_call) truth = where->holds(box) ? always : never;
+    }
     if (truth != never) clauses.push_back(clause);
     if (truth == always) break;
   }
@@ -137,21 +155,12 @@ std::vector<unsigned> idle_rules(const Book& book) {
   idle.erase(0);
   std::set<std::tuple<const Function*, std::string, std::string_view>> tried;
   for (const Row& row : book.rows) {
-    const auto try_on = [&](const Function& function, const std::string& subject) {
-      if (!idle.contains(row.clause.line) || !tried.emplace(&function, subject, row.format.name).second)
-        return;
-      const Rule rule = book.stated_rule(function, subject, row.format);
-      for (const Function& output : function.outputs.empty() ? std::span(&function, 1) : function.outputs) {
+    for (const auto& [function, subject] : named_by(row)) {
+      if (!idle.contains(row.clause.line) || !tried.emplace(function, subject, row.format.name).second)
+        continue;
+      const Rule rule = book.stated_rule(*function, subject, row.format);
+      for (const Function& output : function->outputs.empty() ? std::span(function, 1) : function->outputs) {
         for (const unsigned line : lines_in_use(rule, output, row.format)) idle.erase(line);
-      }
-    };
-    for (const Function& function : catalogue()) {
-      if (std::ranges::count(row.functions, function.name) + std::ranges::count(row.functions, "*") > 0)
-        try_on(function, "");
-    }
-    for (const std::string& subject : row.subjects) {
-      for (const Builtin* builtin : builtins_named(subject)) {
-        if (builtin->format == row.format) try_on(*builtin->function, subject);
       }
     }
   }

@@ -95,7 +95,7 @@ std::string type_checks(const Builtin& builtin) {
 std::string missing_flag(const std::string& log) {
   static const std::regex by_clang("requires target feature '([\\w.]+)'");
   static const std::regex by_gcc(
-      "(\\w+)intrin\\.h:[\\d:]+ error: inlining failed .* target specific option mismatch");
+      R"((\w+)intrin\.h:[\d:]+ error: inlining failed .* target specific option mismatch)");
   static const std::map<std::string, std::string> features{
       {"pmm", "sse3"}, {"tmm", "ssse3"}, {"smm", "sse4.1"}};
   for (const std::string& line : split(log.substr(0, 1U << 16U), '\n')) {

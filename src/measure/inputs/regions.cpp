@@ -11,7 +11,7 @@ class Surveyor {
   Surveyor(const Function& function, const Format& format, std::mt19937_64& random)
       : function_(&function), format_(format), random_(&random) {}
 
-  std::vector<Region> survey() && {
+  std::vector<Region> survey(std::uint64_t samples) && {
     add_classes();
     const std::string& key = function_->key;
     const auto is_one_of = [&](std::initializer_list<std::string_view> keys) {
@@ -27,7 +27,9 @@ class Surveyor {
     }
     if (is_one_of({"pow"})) add_integer_powers();
     if (is_one_of({"fma", "mad"})) add_many(0.4, [&] { return cancelling_product(); });
-    if (is_one_of({"fma", "mad"})) add_many(0.02, [&] { return product_near_a_tie(); });
+    // MPFR must decide many of these, so their number does not grow with the samples.
+    if (is_one_of({"fma", "mad"}))
+      add_many(std::min(0.02, 0x1p17 / static_cast<double>(samples)), [&] { return product_near_a_tie(); });
     if (is_one_of({"mix"}))
       regions_.push_back({{ordinary(), ordinary(), {sizes_between(format_, 0x1p-12, 1).front()}}, 2});
     if (function_->arguments.back() == 'r') {
@@ -199,8 +201,9 @@ Runs sizes_between(const Format& format, double low, double high) {
   return {{size(low), size(high)}, {size(low) | format.sign_bit(), size(high) | format.sign_bit()}};
 }
 
-std::vector<Region> regions_for(const Function& function, const Format& format, std::mt19937_64& random) {
-  return Surveyor(function, format, random).survey();
+std::vector<Region> regions_for(const Function& function, const Format& format, std::uint64_t samples,
+                                std::mt19937_64& random) {
+  return Surveyor(function, format, random).survey(samples);
 }
 
 }  // namespace ulpscope::measure

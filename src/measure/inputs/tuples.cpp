@@ -120,7 +120,7 @@ Selection select_tuples(const Function& function, const Format& format, const De
   if (demand.is_exhaustive()) return selection;
 
   std::mt19937_64 random(selection.seed());
-  std::vector<Region> regions = regions_for(function, format, random);
+  std::vector<Region> regions = regions_for(function, format, demand.samples, random);
   add_special_regions(function, format, demand, regions);
   std::vector<WeightedBox> boxes;
   for (Region& region : regions) {

@@ -140,8 +140,9 @@ class Approach {
     for (double& size : sizes) size = shrinks ? 1 / size : size;
     for (std::size_t index = 2; index < sizes.size(); ++index) {
       const double before = sizes[index - 1] - sizes[index - 2];
-      if (!(before > 0x1p-20 * sizes[0] && sizes[index] - sizes[index - 1] > 0.97 * before))
-        return std::nullopt;
+      const bool keeps_growing =
+          before > 0x1p-20 * sizes[0] && sizes[index] - sizes[index - 1] > 0.97 * before;
+      if (!keeps_growing) return std::nullopt;
     }
     return call_->exactly(shrinks ? 0 : std::copysign(infinite, first.is_negative() ? -1 : 1));
   }
