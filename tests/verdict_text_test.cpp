@@ -78,6 +78,11 @@ TEST_F(Verdicts, ARowLeadsWithTheFigureOnItsRulesScale) {
               testing::ContainsRegex("fail +-0 for 0"));
   expect("check exp --expr 'x < -87.3365448f ? 0 : expf(x)' --ftz --quick", 0,
          {"were excused, since subnormals were flushed"});
+  expect("check tanh --expr 'tanhf(x) * (isinf(x) ? 0.99999994f : 1)' --samples 2^12", 1,
+         {"not as prescribed"});
+  expect(
+      "check tanh --spec vulkan --expr '(expf(x) - expf(-x)) / (expf(x) + expf(-x))' --range 1e-9:1 --quick",
+      0, {"within its formula", "the formula allows an error of"});
   write("half.toml", "[[rule]]\nfunctions = ['exp']\nwhere = 'x < 1.5'\nulp = 1\n");
   expect("check exp --device host --spec half.toml --range 1:2", 0, {"4194305 inputs had no bound"});
 }

@@ -11,6 +11,12 @@
 namespace ulpscope::report {
 namespace {
 
+/// A formula can allow an error of any size, which would then read like a failure.
+bool is_allowed_by_formula(const Case& judged) {
+  return !judged.fails && std::abs(judged.error_ulp) >= 1e4 &&
+         judged.rule.find("inherited") != std::string::npos;
+}
+
 /// Empty if the error's size says it best.
 std::string fault_text(const Case& judged) {
   const Format& format = judged.result_format;
@@ -18,6 +24,7 @@ std::string fault_text(const Case& judged) {
     return fmt::format("{} for {}", oracle::decimal_text(format, judged.result),
                        oracle::decimal_text(format, judged.correct));
   };
+  if (is_allowed_by_formula(judged)) return "within its formula";
   if (!judged.fails && std::isfinite(judged.error_ulp)) return {};
   if (format.is_integer()) return in_place();
   if (format.is_nan(judged.result)) return "NaN";
@@ -26,6 +33,7 @@ std::string fault_text(const Case& judged) {
     return format.is_infinite(judged.result) ? "infinite" : "finite for inf";
   const bool is_turned = judged.result == (judged.correct ^ format.sign_bit());
   if (is_turned && (format.is_zero(judged.result) || format.is_infinite(judged.result))) return in_place();
+  if (judged.rule.find("prescribed") != std::string::npos) return "not as prescribed";
   return judged.rule.starts_with("subnormal inputs") ? "not flushed" : "";
 }
 
@@ -115,6 +123,9 @@ std::string kind_text(const std::string& kind) {
 Names remarks_on(const Row& row) {
   Names remarks;
   const Case* deciding = deciding_case(row);
+  if (deciding != nullptr && is_allowed_by_formula(*deciding))
+    remarks.push_back(
+        fmt::format("the formula allows an error of {:.4g} ULP there", std::abs(deciding->error_ulp)));
   const auto finite = row.failure_kinds.find("finite");
   for (const Case* other : {row.closest ? &*row.closest : nullptr,
                             finite == row.failure_kinds.end() ? nullptr : &finite->second}) {
