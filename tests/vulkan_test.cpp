@@ -198,8 +198,22 @@ TEST_P(Shaders, SatisfyTheValidationLayer) {
   EXPECT_THAT(outcome.out + outcome.err, Not(HasSubstr("Validation")));
 }
 
+TEST(VulkanBook, TakesAnF64BesideAHalfForATie) {
+  const auto status = [](const std::string& at, const std::string& result) {
+    return test::run_ulpscope("explain rint --type f64 --spec vulkan --at " + at + " --result " + result)
+        .status;
+  };
+  for (const std::string sign : {"", "-"}) {
+    for (const std::string at : {"0.5000000000000001", "0.49999999999999994"}) {
+      EXPECT_EQ(status(sign + at, "0"), 0) << sign << at;
+      EXPECT_EQ(status(sign + at, sign + "1"), 0) << sign << at;
+      EXPECT_EQ(status(sign + at, sign + "2"), 1) << sign << at;
+    }
+    EXPECT_EQ(status(sign + "0.51", "0"), 1) << sign;
+  }
+}
+
 TEST_P(Shaders, MayRoundATieEitherWayAndNothingElse) {
-  // Not the built-in of f64, which lavapipe gets wrong on some processors.
   for (const std::string subject :
        {"--samples 2^12", "--type f64 --expr 'floor(x + 0.5)' --range 2:9 --samples 2^12",
         "--type f64 --expr 'ceil(x - 0.5)' --range 2:9 --samples 2^12",
