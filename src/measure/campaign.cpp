@@ -154,6 +154,13 @@ bool Campaign::shorten_loops() {
   crew_.reset();
   if (kernels_.subject_turns == 1 || subject_.native) return false;
   kernels_.subject_turns = std::max(kernels_.subject_turns / 32, 1U);
+  for (std::size_t index = 0; index < kernels_.subjects.size(); ++index) {
+    const bool is_own = index < demand_.widths.size();
+    const Subject& subject = is_own ? subject_ : *subject_.compared;
+    kernels_.subjects[index] = std::make_shared<runtime::Kernel>(subject_kernel(
+        subject, is_own ? demand_.widths[index] : subject.builtin.widths.front(),
+        outputs_.front().setup.drawing, kernels_.subjects[index]->code.group_size, kernels_.subject_turns));
+  }
   return true;
 }
 

@@ -7,15 +7,12 @@
 #include <vector>
 
 #include "measure/judge/records.hpp"
+#include "measure/subject.hpp"
 #include "runtime/device.hpp"
 
 namespace ulpscope::measure {
 
 using KernelPointer = std::shared_ptr<const runtime::Kernel>;
-
-/// No work-item takes more inputs than this. llvmpipe ends its loops after 65,535 turns in all, and those of
-/// the subject count too.
-inline constexpr std::uint32_t most_turns = 8192;
 
 /// What judges one output.
 struct JudgeKernels {

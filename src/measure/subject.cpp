@@ -31,8 +31,8 @@ void count_if_finished(ir::Builder& kernel, const ir::Array<std::uint32_t>& fini
   kernel.when(is_done && turns == 2U, [&] { static_cast<void>(finished.atomic_add(0U, 1U)); });
 }
 
-ir::Kernel trace_subject(const Subject& subject, unsigned width, const Drawing& drawing,
-                         unsigned group_size) {
+ir::Kernel trace_subject(const Subject& subject, unsigned width, const Drawing& drawing, unsigned group_size,
+                         std::uint32_t turns) {
   const Builtin& builtin = subject.builtin;
   ir::Builder kernel("subject", group_size);
   const Words tiles = kernel.input<std::uint64_t>("tiles");
@@ -43,7 +43,9 @@ ir::Kernel trace_subject(const Subject& subject, unsigned width, const Drawing& 
   const U64 output = kernel.scalar<std::uint64_t>("output");
   const U32 groups = convert<std::uint32_t>(kernel.scalar<std::uint64_t>("groups_per_tile"));
   const auto finished = kernel.output<std::uint32_t>("finished");
-  const U32 tile_index = kernel.group_index() / groups;
+  // Where one group can take any tile, the plainest loop leaves a compiler the most freedom.
+  const bool splits_tiles = width > 1 || std::uint64_t{turns} * group_size < undecided_capacity;
+  const U32 tile_index = splits_tiles ? kernel.group_index() / groups : kernel.group_index();
   const TileHead tile = load_tile_head(tiles, tile_index);
   const U32 count = convert<std::uint32_t>(tile.inputs.count);
   const U32 room = room_for(count);
@@ -80,10 +82,14 @@ ir::Kernel trace_subject(const Subject& subject, unsigned width, const Drawing& 
 
   // A tile's groups share its calls evenly.
   const auto make_calls = [&](U32 calls, const auto& make_call) {
-    const U32 share = ((calls + (groups * group_size) - 1U) / (groups * group_size)) * group_size;
-    const U32 first = (kernel.group_index() - (tile_index * groups)) * share;
-    const U32 end = min(calls, first + share);
-    U32 call = first + kernel.local_index();
+    U32 call = kernel.local_index();
+    U32 end = calls;
+    if (splits_tiles) {
+      const U32 share = ((calls + (groups * group_size) - 1U) / (groups * group_size)) * group_size;
+      const U32 first = (kernel.group_index() - (tile_index * groups)) * share;
+      call = first + call;
+      end = min(calls, first + share);
+    }
     kernel.repeat(
         call, [&] { return call < end; },
         [&] {
@@ -190,9 +196,9 @@ runtime::Kernel kernel_calling(const Builtin& builtin, ir::Kernel code) {
 }
 
 runtime::Kernel subject_kernel(const Subject& subject, unsigned width, const Drawing& drawing,
-                               unsigned group_size) {
+                               unsigned group_size, std::uint32_t turns) {
   const Builtin& builtin = subject.builtin;
-  runtime::Kernel kernel = kernel_calling(builtin, trace_subject(subject, width, drawing, group_size));
+  runtime::Kernel kernel = kernel_calling(builtin, trace_subject(subject, width, drawing, group_size, turns));
   if (!subject.native) return kernel;
   // The host has one group for each tile.
   kernel.native = [subject, drawing, group_size, bytes = stored_bytes(*builtin.function, builtin.format)](

@@ -11,6 +11,10 @@
 
 namespace ulpscope::measure {
 
+/// No work-item takes more inputs than this. llvmpipe ends its loops after 65,535 turns in all, and those of
+/// the subject count too.
+inline constexpr std::uint32_t most_turns = 8192;
+
 /// The code under test.
 struct Subject {
   Builtin builtin;               ///< Its flags are all that the compiler gets.
@@ -42,6 +46,6 @@ inline constexpr std::uint32_t lane_run = 32;
 /// Makes each tile's inputs, stores all outputs of each call, and counts the work-items that ran to their
 /// end.
 runtime::Kernel subject_kernel(const Subject& subject, unsigned width, const Drawing& drawing,
-                               unsigned group_size);
+                               unsigned group_size, std::uint32_t turns = most_turns);
 
 }  // namespace ulpscope::measure
