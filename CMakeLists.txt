@@ -15,7 +15,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 
-foreach(module core oracle spec ir math runtime backends emit measure report check table api runs cts reject cli)
+foreach(module core os oracle spec ir math runtime backends emit judge subject measure report check table api runs cts reject cli)
   add_subdirectory(src/${module})
 endforeach()
 

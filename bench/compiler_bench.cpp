@@ -1,8 +1,8 @@
 #include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/stopwatch.hpp"
-#include "core/subprocess.hpp"
 #include "harness.hpp"
+#include "os/files.hpp"
+#include "os/stopwatch.hpp"
+#include "os/subprocess.hpp"
 
 namespace ulpscope::bench {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "backends/registry.hpp"
 #include "check/targets.hpp"
-#include "core/parallel.hpp"
 #include "measure/sweep.hpp"
+#include "os/parallel.hpp"
 #include "process.hpp"
 
 namespace ulpscope::bench {
@@ -39,12 +39,13 @@ std::unique_ptr<measure::Sweep> sweep_of(const Work& work, const std::shared_ptr
   const check::Request request{.names = {work.function}, .types = {std::string(work.format.name)}};
   const Builtin builtin = check::find_targets(request, device->info().language).front().builtin;
   const Format& format = builtin.format;
-  measure::Demand demand = measure::Demand::everything(*builtin.function, format);
-  demand.runs.front() = measure::Range{format.encode(work.low), format.encode(work.high)}.runs(format);
-  return std::make_unique<measure::Sweep>(
-      device, measure::subject_on(*device, builtin),
-      check::rule_for(request, spec::load_book(device->info().rule_book), builtin, &device->info()), demand,
-      measure::SweepOptions{work.judge}, profile);
+  measure::InputSpec input_spec = measure::InputSpec::everything(*builtin.function, format);
+  input_spec.runs.front() =
+      measure::ValueRange{format.encode(work.low), format.encode(work.high)}.runs(format);
+  return measure::Sweep::make(
+      subject::subjects_on(device, builtin, {1}),
+      check::rule_for(request, spec::load_book(device->info().rule_book), builtin, &device->info()),
+      input_spec, {.judge = work.judge, .profile = profile});
 }
 
 }  // namespace
@@ -79,9 +80,9 @@ void add_warm_sweep(const std::string& name, const Work& work) {
     sweep->run();
     for ([[maybe_unused]] auto turn : state) {
       const Stopwatch stopwatch;
-      const measure::Measurement measurement = sweep->run().front();
+      const measure::PartialResult result = sweep->run().front();
       state.SetIterationTime(stopwatch.seconds());
-      state.counters["max_ulp"] = std::abs(measurement.worst ? measurement.worst->assessment.ulp_error : 0);
+      state.counters["max_ulp"] = std::max(result.ulp.score, 0.0);
     }
     state.counters["buffers_MiB"] = static_cast<double>(profile->stage("allocate").bytes) / 0x1p20;
     state.SetLabel(device_of(work)->info().name);
@@ -123,7 +124,7 @@ void add_host_judge(const std::string& name, const Work& work) {
     const auto profile = std::make_shared<runtime::Profile>(true);
     const auto sweep = sweep_of(work, profile);
     for ([[maybe_unused]] auto turn : state) {
-      const auto inputs = static_cast<double>(sweep->run().front().findings.inputs);
+      const auto inputs = static_cast<double>(sweep->run().front().inputs);
       state.SetIterationTime(profile->stage("run judge").seconds);
       state.counters["inputs"] = benchmark::Counter(inputs, benchmark::Counter::kIsRate);
     }

@@ -10,14 +10,14 @@
 #include <random>
 
 #include "backends/registry.hpp"
-#include "core/files.hpp"
-#include "core/parallel.hpp"
-#include "core/stopwatch.hpp"
-#include "core/subprocess.hpp"
 #include "emit/portable.hpp"
 #include "harness.hpp"
-#include "measure/subject_text.hpp"
+#include "os/files.hpp"
+#include "os/parallel.hpp"
+#include "os/stopwatch.hpp"
+#include "os/subprocess.hpp"
 #include "runtime/task_graph.hpp"
+#include "subject/call.hpp"
 
 namespace ulpscope::bench {
 namespace {
@@ -115,7 +115,7 @@ runtime::Kernel summing_kernel(const Builtin& builtin) {
           std::vector arguments{ir::convert<Bits>(ir::bitcast<Word>(x)),
                                 ir::convert<Bits>(ir::bitcast<Word>(y))};
           arguments.resize(builtin.function->arity());
-          for (const auto& lanes : measure::trace_call(kernel, builtin, 1, {arguments}))
+          for (const auto& lanes : subject::trace_call(kernel, builtin, 1, {arguments}))
             sum = sum + ir::bitcast<T>(ir::convert<Word>(lanes.front()));
           x = x + T{0x1p-17};
           if (arguments.size() > 1) y = y + T{0x1p-17};

@@ -9,9 +9,9 @@
 #include <iostream>
 #include <sstream>
 
-#include "core/files.hpp"
-#include "core/stopwatch.hpp"
-#include "core/subprocess.hpp"
+#include "os/files.hpp"
+#include "os/stopwatch.hpp"
+#include "os/subprocess.hpp"
 
 namespace ulpscope::bench {
 namespace {

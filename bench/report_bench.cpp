@@ -4,10 +4,10 @@
 #include <fstream>
 #include <random>
 
-#include "core/files.hpp"
-#include "core/subprocess.hpp"
 #include "harness.hpp"
-#include "measure/findings.hpp"
+#include "measure/results/recording.hpp"
+#include "os/files.hpp"
+#include "os/subprocess.hpp"
 #include "process.hpp"
 #include "report/result_file.hpp"
 #include "report/views.hpp"
@@ -70,10 +70,10 @@ void judge_a_table(benchmark::State& state, std::size_t rows) {
 void add_up_summaries(benchmark::State& state) {
   const Function& function = function_named("exp");
   const spec::Rule rule = spec::load_book("opencl").rule_for(function, "exp", f32);
-  const measure::Standard standard{&function, f32, &rule};
+  const measure::Contract contract(function, Signature::of(function, f32), rule);
   runtime::Profile profile;
   const measure::Layout layout =
-      measure::lay_out(standard, measure::Demand::everything(function, f32), 1U << 16U, profile);
+      measure::lay_out(contract, measure::InputSpec::everything(function, f32), 1U << 16U, profile);
   std::mt19937 random(1);
   std::vector<measure::Summary> summaries(layout.tiles.size());
   for (measure::Summary& summary : summaries)
@@ -81,12 +81,12 @@ void add_up_summaries(benchmark::State& state) {
                      .peaks = {{{std::uniform_real_distribution<double>(0, 2)(random), 0}, {}, {}}}};
   for ([[maybe_unused]] auto turn : state) {
     const Stopwatch stopwatch;
-    measure::Findings all;
+    measure::PartialResult all;
     constexpr std::size_t batch_tiles = 4096;
     for (std::size_t first = 0; first < summaries.size(); first += batch_tiles) {
-      measure::Findings batch;
+      measure::PartialResult batch;
       for (std::size_t tile = first; tile < std::min(first + batch_tiles, summaries.size()); ++tile)
-        batch.add(standard, layout, layout.tiles[tile], summaries[tile]);
+        measure::record_tile(batch, contract, layout, layout.tiles[tile], summaries[tile]);
       all.add(batch);
     }
     state.SetIterationTime(stopwatch.seconds());

@@ -1,7 +1,7 @@
-#include "core/files.hpp"
-#include "core/stopwatch.hpp"
-#include "core/subprocess.hpp"
 #include "harness.hpp"
+#include "os/files.hpp"
+#include "os/stopwatch.hpp"
+#include "os/subprocess.hpp"
 
 namespace ulpscope::bench {
 namespace {

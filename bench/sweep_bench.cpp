@@ -1,6 +1,6 @@
 #include "core/builtins.hpp"
 #include "harness.hpp"
-#include "measure/judge/host_judge.hpp"
+#include "judge/host/host_judge.hpp"
 #include "process.hpp"
 
 namespace ulpscope::bench {
@@ -72,7 +72,7 @@ void add_sweeps() {
   add_process("cpu/process/pocl_exp_f64", 1, ours,
               "check exp --type f64 --samples 2^32 --device opencl:portable");
   add_process("cpu/process/pocl_exp_f64_by_cts", 1, cts, "-1 -f -g -r exp");
-  for (const measure::InstructionSet& set : measure::instruction_sets()) {
+  for (const judge::InstructionSet& set : judge::instruction_sets()) {
     // Ranges without constant cells, which are quicker.
     const std::string name(set.name);
     add_host_judge("cpu/judge/" + name + "/exp", {"host", "exp", 0x1p-10, 64, name});

@@ -6,10 +6,10 @@
 
 #include <map>
 
-#include "core/files.hpp"
-#include "core/parallel.hpp"
-#include "oracle/formula_function.hpp"
-#include "oracle/numbers.hpp"
+#include "oracle/exact/numbers.hpp"
+#include "oracle/formula/formula_function.hpp"
+#include "os/files.hpp"
+#include "os/parallel.hpp"
 #include "report/diff.hpp"
 #include "report/views.hpp"
 #include "runs/saved_run.hpp"
@@ -75,7 +75,8 @@ void try_formulas(std::string_view text) {
 void try_tables(std::string_view bytes) {
   const std::string path = file_holding(bytes);
   for (const auto& [function, type] : {std::pair{"negation", "f32"}, {"ldexp", "f64"}}) {
-    const check::Request request{.names = {function}, .types = {type}, .max_ulp = "1"};
+    const check::Request request{
+        .names = {function}, .types = {type}, .bounds = {{spec::Accuracy::ulp, oracle::Limit("1")}}};
     unless_refused([&] { table::judge_table(request, {.path = path}); });
   }
 }
@@ -103,8 +104,8 @@ void try_results(std::string_view bytes) {
   });
   unless_refused([&] {
     const runs::SavedRun run = runs::merge_runs({path});
-    static_cast<void>(run.ledger.rows());
-    runs::RunWriter().text(run.heading, run.ledger);
+    static_cast<void>(run.state.rows());
+    runs::RunWriter().text(run.heading, run.state);
   });
 }
 

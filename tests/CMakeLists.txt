@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-set(ULPSCOPE_TEST_FILES *_test.cpp CACHE STRING "The tests to build, as patterns of file names")
+set(ULPSCOPE_TEST_FILES */*_test.cpp CACHE STRING "The tests to build, as patterns of paths")
 file(GLOB test_sources CONFIGURE_DEPENDS ${ULPSCOPE_TEST_FILES} support/*.cpp)
 add_executable(ulpscope_tests ${test_sources})
 target_include_directories(ulpscope_tests SYSTEM PRIVATE ${ULPSCOPE_VULKAN_INCLUDE})
@@ -20,7 +20,7 @@ foreach(folder ${ULPSCOPE_CUDA_INCLUDE} ${ULPSCOPE_HIP_INCLUDE})
 endforeach()
 target_compile_definitions(ulpscope_tests PRIVATE ULPSCOPE_CUDA_INCLUDE="${ULPSCOPE_CUDA_INCLUDE}")
 # Their macros must not reach other tests.
-set_source_files_properties(vendor_headers_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(backends/vendor_headers_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_dependencies(ulpscope_tests wave ulpscope)
 gtest_discover_tests(ulpscope_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
 

@@ -4,30 +4,30 @@
 
 #include <algorithm>
 
-#include "check/check_run.hpp"
-#include "oracle/numbers.hpp"
+#include "check/session.hpp"
+#include "oracle/exact/numbers.hpp"
 #include "report/text.hpp"
 
 namespace ulpscope {
 namespace {
 
 check::Request request_of(std::string_view reference, const Format& format, const CheckSettings& settings) {
-  const auto text_of = [](std::optional<double> bound) { return bound ? fmt::format("{}", *bound) : ""; };
   check::Request request{.types = {std::string(format.name)},
                          .samples = settings.samples,
                          .device = "host",
                          .spec = settings.spec,
-                         .max_ulp = text_of(settings.max_ulp),
-                         .max_abs = text_of(settings.max_abs),
-                         .max_rel = text_of(settings.max_rel),
                          .ftz = settings.ftz,
                          .reference = std::string(reference)};
-  for (const auto& [low, high] : settings.ranges)
-    request.ranges.push_back(fmt::format("{:a}:{:a}", low, high));
+  for (const auto& [low, high] : settings.ranges) request.ranges.emplace_back(std::array{low, high});
+  for (const auto& [accuracy, limit] : {std::pair(spec::Accuracy::ulp, settings.max_ulp),
+                                        {spec::Accuracy::absolute, settings.max_abs},
+                                        {spec::Accuracy::relative, settings.max_rel}}) {
+    if (limit) request.bounds.push_back({accuracy, oracle::Limit(*limit)});
+  }
   return request;
 }
 
-std::vector<double> arguments_of(const std::optional<report::Case>& judged, const Format& format) {
+std::vector<double> arguments_of(const std::optional<JudgedCase>& judged, const Format& format) {
   std::vector<double> arguments;
   for (const Bits input : judged ? judged->inputs : Inputs()) arguments.push_back(format.decode(input));
   return arguments;
@@ -50,22 +50,22 @@ CheckResult detail::check_arrays(std::string_view reference, std::size_t bytes, 
   };
 
   const check::CheckRun run({request}, {.seed = settings.seed});
-  std::vector rows = run.run();
+  std::vector rows = check::Session(run).work(0, {}).reported_rows();
   report::Row& row = rows.front();
   if (row.verdict == Verdict::unsupported) throw Unsupported(row.reason);
   if (row.verdict == Verdict::error) throw DeviceError(row.reason);
   // The command line cannot call the function, but it can judge what the function gave.
   if (row.worst_failure) row.reproduce += " --result " + oracle::bits_text(format, row.worst_failure->result);
-  const report::TextReport text(run.subjects(), false);
-  return {
-      .passed = row.verdict == Verdict::pass,
-      .exhaustive = row.exhaustive,
-      .inputs = static_cast<std::uint64_t>(row.inputs),
-      .failures = static_cast<std::uint64_t>(row.failures),
-      .max_ulp = row.max_ulp.value_or(0),
-      .worst_input = arguments_of(row.worst, format),
-      .failing_input = arguments_of(row.worst_failure, format),
-      .text = text.heading(run.device(), run.book_name()) + text.line(row) + text.ending(rows, row.seconds)};
+  const report::TextReport text(Names{row.subject}, false);
+  return {.passed = row.verdict == Verdict::pass,
+          .exhaustive = row.exhaustive,
+          .inputs = static_cast<std::uint64_t>(row.inputs),
+          .failures = static_cast<std::uint64_t>(row.failures),
+          .max_ulp = row.max_ulp.value_or(0),
+          .worst_input = arguments_of(row.worst, format),
+          .failing_input = arguments_of(row.worst_failure, format),
+          .text = text.heading(run.choice().record, run.book_name()) + text.line(row) +
+                  text.ending(rows, row.seconds)};
 }
 
 }  // namespace ulpscope

@@ -11,7 +11,7 @@
 #include "emit/portable.hpp"
 #include "ir/builder.hpp"
 #include "ir/function.hpp"
-#include "measure/subject_text.hpp"
+#include "subject/call.hpp"
 
 namespace ulpscope::detail {
 namespace {
@@ -115,7 +115,7 @@ class Lowering {
     for (const ir::Id argument : arguments)
       bits.push_back(
           ir::convert<std::uint64_t>(ir::bitcast<Word>(ir::Value<T>(builder_.kernel(), argument))));
-    const ir::Traced::U64 result = measure::trace_call(builder_, builtin, 1, {bits}).front().front();
+    const ir::Traced::U64 result = subject::trace_call(builder_, builtin, 1, {bits}).front().front();
     return builder_.id_of(ir::bitcast<T>(ir::convert<Word>(result)));
   }
 

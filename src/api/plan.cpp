@@ -6,8 +6,8 @@
 #include "api/lowering.hpp"
 #include "api/own_memory.hpp"
 #include "backends/registry.hpp"
-#include "core/float_environment.hpp"
 #include "ir/dialect.hpp"
+#include "os/float_environment.hpp"
 #include "runtime/group_limit.hpp"
 
 namespace ulpscope {

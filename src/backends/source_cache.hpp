@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "core/cache.hpp"
+#include "os/cache.hpp"
 
 namespace ulpscope::backends {
 

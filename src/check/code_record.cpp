@@ -10,9 +10,9 @@
 #include "backends/host/own_build.hpp"
 #include "backends/host/own_function.hpp"
 #include "core/digest.hpp"
-#include "core/files.hpp"
-#include "core/loaded_libraries.hpp"
 #include "core/own_code.hpp"
+#include "os/files.hpp"
+#include "os/loaded_libraries.hpp"
 
 namespace ulpscope::check {
 namespace {

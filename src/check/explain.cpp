@@ -6,16 +6,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "check/device_choice.hpp"
 #include "check/literal_rows.hpp"
 #include "check/own_signature.hpp"
 #include "check/portable.hpp"
 #include "check/reproducer.hpp"
 #include "check/targets.hpp"
-#include "check/venue.hpp"
-#include "core/float_environment.hpp"
-#include "measure/listed_subject.hpp"
 #include "measure/literals.hpp"
-#include "oracle/numbers.hpp"
+#include "measure/results/confirmation.hpp"
+#include "oracle/exact/numbers.hpp"
+#include "os/float_environment.hpp"
+#include "subject/list_runner.hpp"
 
 namespace ulpscope::check {
 namespace {
@@ -48,34 +49,28 @@ unsigned width_for(const Request& request, const Builtin& builtin, std::size_t a
 }
 
 /// The result in each lane of one vector. Constants give it twice over.
-std::vector<Bits> results_on(const std::shared_ptr<runtime::Device>& device, const measure::Subject& subject,
-                             unsigned width, std::size_t output, const std::vector<Inputs>& lanes,
+std::vector<Bits> results_on(subject::Subject& subject, std::size_t output, const std::vector<Inputs>& lanes,
                              bool as_literals) {
-  const Function& own = *subject.builtin.function->outputs_at(width).at(output);
-  std::vector<Bits> results;
-  if (as_literals) {
-    for (const std::vector<Bits>& run : measure::run_literals_on(device, subject, width, output, lanes))
-      results.insert(results.end(), run.begin(), run.end());
-  } else if (std::ranges::count(lanes, lanes.front()) == std::ssize(lanes)) {
-    results = measure::run_subject_on(device, subject, width, output, lanes);
-  } else {
+  if (!as_literals) {
     Inputs arguments;
     for (const Inputs& call : lanes) arguments.insert(arguments.end(), call.begin(), call.end());
-    measure::ListedSubject listed(device, subject, width, output, lanes.size());
-    std::ranges::copy(listed.run(arguments), std::back_inserter(results));
+    return subject::ListRunner(subject, lanes.size()).run(arguments)[output];
   }
-  for (Bits& result : results) result &= own.result_format(subject.builtin.format).all_bits();
+  std::vector<Bits> results;
+  for (const std::vector<Bits>& run : measure::run_literals(subject, output, lanes)) {
+    for (const Bits result : run) results.push_back(result & subject.signature(output).result.all_bits());
+  }
   return results;
 }
 
-std::pair<spec::Assessment, unsigned> worst_lane(const spec::Rule& rule, const Function& output,
-                                                 const Format& format, const std::vector<Inputs>& lanes,
+std::pair<spec::Assessment, unsigned> worst_lane(const measure::Contract& contract,
+                                                 const std::vector<Inputs>& lanes,
                                                  const std::vector<Bits>& results) {
   std::vector<spec::Assessment> assessments;
   for (const Bits result : results) {
     const Inputs& call = lanes[assessments.size() % lanes.size()];
-    assessments.push_back(spec::assess(rule, output, format, call, result));
-    assessments.back().clause->limit.refuse_if_negative(oracle::point_of(output, format, call));
+    assessments.push_back(spec::assess(*contract.rule, *contract.function, contract.signature, call, result));
+    assessments.back().clause->limit.refuse_if_negative(contract.point(call));
   }
   const auto worst = std::ranges::max_element(assessments, {}, [](const spec::Assessment& each) {
     return std::pair(each.outcome == spec::Outcome::violates, std::abs(each.ulp_error));
@@ -100,71 +95,27 @@ Verdict verdict_of(spec::Outcome outcome) {
   return outcome == spec::Outcome::violates ? Verdict::fail : Verdict::pass;
 }
 
-void check_can_run(const Request& request, const Venue& venue, const Target& target, unsigned width) {
+void check_can_run(const Request& request, const DeviceChoice& choice, const Target& target, unsigned width) {
   if (request.literals) check_takes_literals(target.builtin.language);
-  if (!venue.device) throw Unsupported(venue.absence);
+  if (!choice.device) throw Unsupported(choice.absence);
   if (!target.missing.empty()) throw Unsupported(target.missing);
-  if (!measure::has_width(target.builtin, width)) throw Unsupported(lacking_width(target.builtin, width));
+  if (!subject::has_width(target.builtin, width)) throw Unsupported(lacking_width(target.builtin, width));
 }
 
 }  // namespace
-
-std::vector<Format> argument_formats(const Function& function, const Format& format) {
-  std::vector<Format> formats;
-  while (formats.size() < function.arity())
-    formats.push_back(function.argument_format(formats.size(), format));
-  return formats;
-}
-
-report::Case case_of(const Function& output, const spec::Assessment& assessment, const Format& format) {
-  const spec::Clause& clause = *assessment.clause;
-  const Bits correct = assessment.exact.rounded(clause.rounding);
-  const oracle::Exact exact = assessment.exact.refined_for(assessment.result);
-  report::Case judged{.inputs = assessment.inputs,
-                      .output = output.label,
-                      .result_format = output.result_format(format),
-                      .result = assessment.result,
-                      .correct = correct,
-                      .exact = assessment.exact.decimal(),
-                      .error_ulp = exact.error(Measure::ulp, assessment.result),
-                      .rule = assessment.demand(),
-                      .source = assessment.edge_case ? "" : clause.source,
-                      .fails = assessment.outcome == spec::Outcome::violates};
-  judged.error_ulp_text = exact.tiny_error_text(Measure::ulp, assessment.result);
-  if (assessment.edge_case || assessment.misses_flush) return judged;
-
-  const oracle::Box point = oracle::point_of(output, format, assessment.inputs);
-  constexpr double visible = 1.001;
-  if (judged.fails && clause.has_limit() && !clause.from_rounded &&
-      std::abs(assessment.error) < visible * clause.limit.over(point).high)
-    judged.excess = exact.excess_text(clause.measure(), assessment.result, clause.limit);
-
-  if (!clause.limit.is_constant()) {
-    judged.rule += fmt::format(", which is {:g} here", clause.limit.over(point).low);
-  }
-  if (clause.accuracy == spec::Accuracy::absolute || clause.accuracy == spec::Accuracy::relative) {
-    judged.error = exact.error(clause.measure(), assessment.result);
-    judged.error_text = exact.tiny_error_text(clause.measure(), assessment.result);
-    judged.error_unit = clause.accuracy == spec::Accuracy::absolute ? "absolute" : "relative";
-  } else if (clause.accuracy == spec::Accuracy::ulp_from_rounded && !format.is_nan(assessment.result)) {
-    judged.error = format.steps_between(correct, assessment.result);
-    judged.error_unit = "from the rounded value";
-  }
-  return judged;
-}
 
 report::Explanation explain(Request request, const Names& inputs, const Names& results,
                             bool with_reproducer) {
   const DefaultFloatEnvironment environment;
   check_names(request);
   // A given result needs no device, only the language of its name and the book that goes with that.
-  Venue venue{requested_backend(request)};
-  if (results.empty()) venue = open_venue(request);
-  const bool is_generic = venue.backend == nullptr;
-  if (is_generic) venue.backend = &backends::backend_of("opencl");
-  settle_portable_request(request, venue);
-  const spec::Book book = venue.book_for(request);
-  Target target = only_target(targets_on(venue, request, book));
+  DeviceChoice choice{requested_backend(request)};
+  if (results.empty()) choice = choose_device(request);
+  const bool is_generic = choice.backend == nullptr;
+  if (is_generic) choice.backend = &backends::backend_of("opencl");
+  settle_portable_request(request, choice);
+  const spec::Book book = choice.book_for(request);
+  Target target = only_target(targets_on(choice, request, book));
   if (is_generic && !target.builtin.own) target.builtin.name = request.names.front();
   if (is_generic && !follows_opencl(book)) target.builtin.function = &as_in_c(*target.builtin.function);
   const Builtin& builtin = target.builtin;
@@ -176,7 +127,7 @@ report::Explanation explain(Request request, const Names& inputs, const Names& r
                                  results.size()));
   }
   report::Explanation explanation{builtin.function->name, builtin.name, builtin.format,
-                                  argument_formats(*outputs.front(), builtin.format), book.name};
+                                  Signature::of(*outputs.front(), builtin.format).arguments, book.name};
   const bool is_vector = inputs.size() > explanation.argument_formats.size();
   if (!results.empty() && (is_vector || with_reproducer))
     throw InputError(fmt::format("{} runs the device, so it does not go with --result",
@@ -185,27 +136,27 @@ report::Explanation explain(Request request, const Names& inputs, const Names& r
   const std::vector lanes =
       lanes_of(inputs, explanation.argument_formats, builtin.function->is_geometric() ? 1 : width);
 
-  std::optional<measure::Subject> subject;
+  std::shared_ptr<subject::Subject> subject;
   if (results.empty()) {
-    check_can_run(request, venue, target, width);
-    subject = measure::subject_on(*venue.device, builtin, venue.flags_for(request, book));
-    explanation.device = venue.record;
+    check_can_run(request, choice, target, width);
+    subject = subject::subjects_on(choice.device, builtin, {width}, choice.flags_for(request, book)).front();
+    explanation.device = choice.record;
   }
-  const spec::Rule rule = rule_for(request, book, builtin, venue.device ? &venue.device->info() : nullptr);
+  const spec::Rule rule = rule_for(request, book, builtin, choice.device ? &choice.device->info() : nullptr);
   for (std::size_t index = 0; index < (subject ? outputs.size() : results.size()); ++index) {
-    const Function& output = *outputs[index];
+    const measure::Contract contract(*outputs[index], Signature::of(*outputs[index], builtin.format), rule,
+                                     index);
     const std::vector given =
-        subject ? results_on(venue.device, *subject, width, index, lanes, request.literals)
-                : std::vector{oracle::parse_value(results[index], output.result_format(builtin.format))};
-    const auto [assessment, lane] = worst_lane(rule, output, builtin.format, lanes, given);
-    explanation.outputs.push_back({case_of(output, assessment, builtin.format),
-                                   verdict_of(assessment.outcome),
+        subject ? results_on(*subject, index, lanes, request.literals)
+                : std::vector{oracle::parse_value(results[index], contract.signature.result)};
+    const auto [assessment, lane] = worst_lane(contract, lanes, given);
+    explanation.outputs.push_back({measure::case_of(contract, assessment), verdict_of(assessment.outcome),
                                    assessment.outcome == spec::Outcome::excused});
     explanation.outputs.back().judged.lane = lane;
     if (is_vector) explanation.outputs.back().judged.lanes = lanes;
   }
   if (subject && with_reproducer)
-    explanation.reproducer = reproducer_for(subject->builtin, width, lanes, explanation);
+    explanation.reproducer = reproducer_for(subject->builtin(), width, lanes, explanation);
   return explanation;
 }
 

@@ -4,7 +4,6 @@
 
 #include "check/request.hpp"
 #include "report/results.hpp"
-#include "spec/assess.hpp"
 
 namespace ulpscope::check {
 
@@ -12,9 +11,5 @@ namespace ulpscope::check {
 /// Unsupported or DeviceError. The inputs may also be those of each lane of a vector in turn.
 report::Explanation explain(Request request, const Names& inputs, const Names& results,
                             bool with_reproducer = false);
-
-report::Case case_of(const Function& output, const spec::Assessment& assessment, const Format& format);
-
-std::vector<Format> argument_formats(const Function& function, const Format& format);
 
 }  // namespace ulpscope::check

@@ -2,28 +2,19 @@
 
 #include <algorithm>
 
-#include "check/own_signature.hpp"
-#include "check/portable.hpp"
-#include "check/ranges.hpp"
-#include "check/record.hpp"
-#include "check/sycl_rows.hpp"
-#include "check/targets.hpp"
-#include "check/venue.hpp"
-#include "core/digest.hpp"
-#include "core/float_environment.hpp"
-#include "core/isolate.hpp"
-#include "core/packing.hpp"
-#include "core/parallel.hpp"
-#include "core/stopwatch.hpp"
-#include "measure/listed_subject.hpp"
+#include "check/check_run.hpp"
+#include "check/rows.hpp"
 #include "measure/literals.hpp"
+#include "os/float_environment.hpp"
+#include "os/isolate.hpp"
+#include "os/parallel.hpp"
+#include "os/stopwatch.hpp"
 #include "report/json_parts.hpp"
-#include "runtime/batch_compiler.hpp"
 
 namespace ulpscope::check {
 namespace {
 
-report::Row unmeasured_twin(const report::Row& row) {
+report::Row heading_beside(const report::Row& row) {
   return {.function = row.function,
           .subject = row.subject + std::string(literals_mark),
           .file = row.file,
@@ -40,78 +31,61 @@ report::Row unmeasured_twin(const report::Row& row) {
 
 std::vector<Inputs> worst_inputs_of(const report::Row& row) {
   std::vector<Inputs> inputs;
-  for (const std::optional<report::Case>& worst : {row.worst_failure, row.worst}) {
+  for (const std::optional<JudgedCase>& worst : {row.worst_failure, row.worst}) {
     if (worst) inputs.push_back(worst->inputs);
   }
-  std::ranges::transform(row.worst_cases, std::back_inserter(inputs), &report::Case::inputs);
+  std::ranges::transform(row.worst_cases, std::back_inserter(inputs), &JudgedCase::inputs);
   return inputs;
 }
 
-/// One worker's device, and the calls for each row.
-class LiteralBench {
+/// One worker's subjects, and the calls for each row.
+class LiteralRun {
  public:
-  LiteralBench(Request asked, std::span<const report::Row> rows, std::uint64_t seed)
-      : request_(std::move(asked)), venue_(open_venue(request_)) {
-    if (!venue_.device) throw DeviceError(venue_.absence);
-    settle_portable_request(request_, venue_);
-    book_ = venue_.book_for(request_);
-    const Request& request = request_;
-    const std::vector targets = targets_on(venue_, request, book_);
+  LiteralRun(const Request& request, std::span<const report::Row> rows, std::uint64_t seed)
+      : run_({request}, {.seed = seed}) {
+    const std::shared_ptr<runtime::Device>& device = run_.choice().device;
+    if (!device) throw DeviceError(run_.choice().absence);
+    std::vector<runtime::KernelPointer> kernels;
     for (const report::Row& row : rows) {
-      const auto target = std::ranges::find_if(targets, [&](const Target& each) {
-        return subject_at_width(subject_name(request, each.builtin), row.width) == row.subject &&
-               each.builtin.format == row.format;
-      });
-      if (target == targets.end()) throw std::logic_error("a row of constants has no subject");
-      const Builtin& builtin = target->builtin;
-      measure::Demand demand{.seed = seed};
-      for (const measure::Range& range : ranges_for(request, builtin, row.width))
-        demand.runs.push_back(range.runs(row.argument_formats[demand.runs.size()]));
-      const Function& output = *builtin.function->outputs_at(row.width).front();
-      trials_.push_back({measure::subject_on(*venue_.device, builtin, venue_.flags_for(request, book_)),
-                         row.width,
-                         measure::literal_inputs(output, row.format, demand, worst_inputs_of(row))});
+      const Job& job = job_of(row);
+      const auto subject = subject::subjects_on(device, job.builtin, {row.width}, job.flags).front();
+      const Trial& trial =
+          trials_.emplace_back(Trial{&job, subject,
+                                     measure::literal_inputs(*subject->outputs().front(), row.format,
+                                                             job.inputs, worst_inputs_of(row))});
+      if (job.builtin.language != Language::sycl) continue;
+      kernels.push_back(measure::literal_kernel(*subject, trial.calls));
+      kernels.push_back(subject->kernels(subject->list_mode()).front());
     }
-    announce();
+    device->expect(kernels);
   }
 
-  void measure_into(report::Row& row, std::size_t index) const {
-    const auto& [subject, own_width, calls] = trials_[index];
-    const unsigned width = own_width;
-    const spec::Rule rule = rule_for(request_, book_, subject.builtin, &venue_.device->info());
-    const measure::Measurement measurement =
-        measure::measure_literals(venue_.device, subject, rule, width, calls);
-    record(row, measurement);
-    const Builtin& builtin = subject.builtin;
-    add_commands(row, [&](const Inputs& inputs) {
-      return explain_command(request_, builtin, width, venue_.record.id,
-                             *builtin.function->outputs_at(width).front(), inputs) +
-             " --literals";
+  [[nodiscard]] report::Row measure(const report::Row& heading, std::size_t index) const {
+    const Trial& trial = trials_[index];
+    measure::PartialResult result = measure::measure_literals(*trial.subject, trial.job->rule, trial.calls);
+    add_commands(result, [&](const JudgedCase& judged) {
+      return trial.job->command_for(judged, heading.width, run_.choice().record.id) + " --literals";
     });
-    row.inputs_digest = digest_of(pack(calls));
+    return row_of(heading, result, true);
   }
 
  private:
   struct Trial {
-    measure::Subject subject;
-    unsigned width = 1;
+    const Job* job;
+    std::shared_ptr<subject::Subject> subject;
     std::vector<Inputs> calls;
   };
 
-  void announce() const {
-    auto* batching = dynamic_cast<runtime::BatchCompiler*>(venue_.device.get());
-    if (batching == nullptr) return;
-    std::vector<runtime::Kernel> kernels;
-    for (const auto& [subject, width, calls] : trials_) {
-      kernels.push_back(measure::literal_kernel(subject, width, calls));
-      kernels.push_back(measure::listed_kernel(subject, width, measure::group_size_on(*venue_.device)));
+  [[nodiscard]] const Job& job_of(const report::Row& row) const {
+    for (const Job& job : run_.jobs()) {
+      for (const report::Row& own : job.outline.headings()) {
+        if (own.subject == row.subject && own.format == row.format && own.width == row.width) return job;
+      }
     }
-    batching->foresee(std::move(kernels));
+    throw std::logic_error("a row of constants has no subject");
   }
 
-  Request request_;
-  Venue venue_;
-  spec::Book book_;
+  CheckRun run_;
   std::vector<Trial> trials_;
 };
 
@@ -128,14 +102,14 @@ std::vector<report::Row> literal_rows(const Request& request, std::span<const re
   std::vector<report::Row> measured;
   std::ranges::copy_if(rows, std::back_inserter(measured), &report::Row::was_measured);
 
-  std::optional<LiteralBench> bench;  // Each worker opens its own.
+  std::optional<LiteralRun> run;  // Each worker opens its own.
   const auto task = [&](std::size_t index) {
     const DefaultFloatEnvironment environment;
     const Stopwatch stopwatch;
-    report::Row row = unmeasured_twin(measured[index]);
+    report::Row row = heading_beside(measured[index]);
     try {
-      if (!bench) bench.emplace(request, measured, seed);
-      bench->measure_into(row, index);
+      if (!run) run.emplace(request, measured, seed);
+      row = run->measure(row, index);
     } catch (const std::exception& failure) {
       row.verdict = Verdict::error;
       row.reason = failure.what();
@@ -147,17 +121,16 @@ std::vector<report::Row> literal_rows(const Request& request, std::span<const re
   // context.
   const unsigned workers = language == Language::sycl ? 1 : std::min(thread_count(), 8U);
 
-  std::vector<report::Row> twins;
+  std::vector<report::Row> found;
   const std::string origin = "a worker's row";
   run_isolated(measured.size(), task, {.seconds = timeout, .workers = workers},
                [&](std::size_t index, const Isolated& each) {
-                 report::Row twin = unmeasured_twin(measured[index]);
-                 twin.reason = "the worker " + each.failure;
-                 if (each.failure.empty())
-                   twin = report::read_row({report::Json::parse(each.answer), origin});
-                 listener(twins.emplace_back(std::move(twin)));
+                 report::Row row = heading_beside(measured[index]);
+                 row.reason = "the worker " + each.failure;
+                 if (each.failure.empty()) row = report::read_row({report::Json::parse(each.answer), origin});
+                 listener(found.emplace_back(std::move(row)));
                });
-  return twins;
+  return found;
 }
 
 }  // namespace ulpscope::check

@@ -7,10 +7,10 @@
 #include <algorithm>
 
 #include "backends/host/own_build.hpp"
-#include "check/own_shader.hpp"
-#include "check/own_text.hpp"
 #include "core/own_code.hpp"
-#include "measure/listed_subject.hpp"
+#include "subject/own_shader.hpp"
+#include "subject/own_text.hpp"
+#include "subject/subject.hpp"
 
 namespace ulpscope::check {
 namespace {
@@ -18,8 +18,8 @@ namespace {
 /// Finds one symbol's signature by trial. A device keeps what compiles, so a right guess costs little.
 class SignatureFinder {
  public:
-  SignatureFinder(const Venue& venue, const Request& request, Names flags)
-      : device_(venue.device.get()), request_(&request), flags_(std::move(flags)) {}
+  SignatureFinder(const DeviceChoice& choice, const Request& request, Names flags)
+      : device_(choice.device), request_(&request), flags_(std::move(flags)) {}
 
   /// Takes a target for each type that was asked for.
   [[nodiscard]] std::vector<Target> settle(std::vector<Target> targets) const {
@@ -48,10 +48,11 @@ class SignatureFinder {
   }
 
   [[nodiscard]] bool compiles(const Builtin& builtin, unsigned width) const {
-    if (!offers(builtin.format) || !measure::has_width(builtin, width)) return false;
+    if (!offers(builtin.format) || !subject::has_width(builtin, width)) return false;
     if (builtin.language == Language::c) return backends::has_signature(builtin);
     try {
-      measure::compile_listed_kernel(*device_, measure::subject_on(*device_, builtin, flags_), width);
+      const auto subject = subject::subjects_on(device_, builtin, {width}, flags_).front();
+      subject->compile(subject->list_mode());
       return true;
     } catch (const std::runtime_error&) {
       return false;
@@ -87,7 +88,7 @@ class SignatureFinder {
         found.builtin.format = format;
         if (!first.function->is_geometric()) found.builtin.widths = {width};
         if (!offers(format) || !may_have(found.builtin, width)) continue;
-        write_use(found.builtin);
+        subject::write_use(found.builtin);
         if (!compiles(found.builtin, width)) continue;
         refuse_if_undefined(found.builtin, width);
         refuse_if_contradicted(found.builtin, width, asked);
@@ -123,7 +124,7 @@ class SignatureFinder {
     const bool is_built_in = !builtins_named(name).empty() || find_function(name) != nullptr ||
                              (on_host && dlsym(RTLD_DEFAULT, std::string(name).c_str()) != nullptr);
     if (!is_built_in || builtin.language == Language::ptx ||
-        (builtin.language == Language::glsl && is_linked(builtin)))
+        (builtin.language == Language::glsl && subject::is_linked(builtin)))
       return;
     // A header that came after the macro would declare the new name.
     const bool has_header = on_host && own.source.find("math") != std::string::npos;
@@ -134,17 +135,17 @@ class SignatureFinder {
                                  own.source_path, own.symbol));
   }
 
-  runtime::Device* device_;
+  std::shared_ptr<runtime::Device> device_;
   const Request* request_;
   Names flags_;
 };
 
 }  // namespace
 
-std::vector<Target> targets_on(const Venue& venue, const Request& request, const spec::Book& book) {
-  std::vector targets = find_targets(request, venue.backend->language);
-  if (request.source.empty() || request.symbol.empty() || !venue.device) return targets;
-  const SignatureFinder finder(venue, request, venue.flags_for(request, book));
+std::vector<Target> targets_on(const DeviceChoice& choice, const Request& request, const spec::Book& book) {
+  std::vector targets = find_targets(request, choice.backend->language);
+  if (request.source.empty() || request.symbol.empty() || !choice.device) return targets;
+  const SignatureFinder finder(choice, request, choice.flags_for(request, book));
   std::vector<Target> settled;
   for (const std::string& symbol : symbols_of(request)) {
     std::vector<Target> own;

@@ -9,8 +9,8 @@
 
 #include "backends/host/own_function.hpp"
 #include "backends/host/vector_abi.hpp"
-#include "check/own_text.hpp"
 #include "core/own_code.hpp"
+#include "subject/own_text.hpp"
 
 namespace ulpscope::check {
 namespace {
@@ -76,19 +76,19 @@ void add_targets(std::vector<Target>& targets, const Request& request, const std
   for (unsigned width = 1; language == Language::glsl && width <= 4; ++width) {
     if (request.all_widths || std::ranges::count(request.widths, width) > 0) builtin.widths.push_back(width);
   }
-  builtin.own =
-      std::make_shared<OwnCode>(OwnCode{.expression = request.expr,
-                                        .source_path = request.source,
-                                        .source = request.source.empty() ? "" : read_source(request.source),
-                                        .library = request.library,
-                                        .symbol = symbol,
-                                        .flags = split_words(request.flags),
-                                        .callable = request.callable});
+  builtin.own = std::make_shared<OwnCode>(
+      OwnCode{.expression = request.expr,
+              .source_path = request.source,
+              .source = request.source.empty() ? "" : subject::read_source(request.source),
+              .library = request.library,
+              .symbol = symbol,
+              .flags = split_words(request.flags),
+              .callable = request.callable});
   if (!request.library.empty()) backends::library_symbol(*builtin.own);
   for (const Format& format : formats) {
     Target& target = targets.emplace_back(Target{builtin, "", std::ranges::count(request.types, "all") == 0});
     target.builtin.format = format;
-    write_use(target.builtin);
+    subject::write_use(target.builtin);
   }
 }
 

@@ -28,13 +28,13 @@ void check_portable_request(const Request& request) {
   wanted_by(request);
 }
 
-void settle_portable_request(Request& request, const Venue& venue) {
+void settle_portable_request(Request& request, const DeviceChoice& choice) {
   if (!request.portable) return;
   const std::vector wanted = wanted_by(request);
   for (const Format& format : {f32, f64}) {
     const auto has_format = [&](const emit::Wanted& each) { return each.entry->format == format; };
-    if (!request.no_fma && venue.device && std::ranges::any_of(wanted, has_format))
-      request.no_fma = emit::variant_for(venue.device, format) == math::Variant::no_fma;
+    if (!request.no_fma && choice.device && std::ranges::any_of(wanted, has_format))
+      request.no_fma = emit::variant_for(choice.device, format) == math::Variant::no_fma;
   }
   if (request.spec.empty() && !chosen_book(request))
     request.spec = request.no_fma ? "portable-no-fma" : "portable";

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "check/device_choice.hpp"
 #include "check/targets.hpp"
-#include "check/venue.hpp"
 
 /// Requests for the portable library.
 namespace ulpscope::check {
@@ -13,7 +13,7 @@ void check_portable_request(const Request& request);
 
 /// Turns to the variant without fma if the device needs it for any of the request's types, and makes the
 /// variant's rule book the default. It leaves any other request as it is.
-void settle_portable_request(Request& request, const Venue& venue);
+void settle_portable_request(Request& request, const DeviceChoice& choice);
 
 std::vector<Target> portable_targets(const Request& request, Language language);
 

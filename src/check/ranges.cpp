@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "oracle/numbers.hpp"
+#include "oracle/exact/numbers.hpp"
 
 namespace ulpscope::check {
 namespace {
@@ -18,27 +18,42 @@ Bits parse_end(const std::string& text, const Format& format, Rounding rounding)
   return bits;
 }
 
-measure::Range parse_range(const std::string& text, const Format& format) {
+measure::ValueRange parse_range(const std::string& text, const Format& format) {
   const Names ends = split(text, ':');
   if (ends.size() != 2) throw InputError(fmt::format("--range takes LO:HI, not '{}'", text));
-  const measure::Range range{parse_end(ends[0], format, Rounding::upward),
-                             parse_end(ends[1], format, Rounding::downward)};
+  return {parse_end(ends[0], format, Rounding::upward), parse_end(ends[1], format, Rounding::downward)};
+}
+
+measure::ValueRange encode_range(const std::array<double, 2>& ends, const Format& format) {
+  if (std::isnan(ends[0]) || std::isnan(ends[1])) throw InputError("a range cannot end at NaN");
+  return {format.encode(ends[0], Rounding::upward), format.encode(ends[1], Rounding::downward)};
+}
+
+measure::ValueRange range_in(const Format& format, const RangeRequest& asked) {
+  const auto* text = std::get_if<std::string>(&asked);
+  const measure::ValueRange range =
+      text != nullptr ? parse_range(*text, format) : encode_range(std::get<1>(asked), format);
   if (range.runs(format).empty())
-    throw InputError(fmt::format("the range {} holds no {} value", text, format.name));
+    throw InputError(fmt::format("the range {} holds no {} value", text_of(asked), format.name));
   return range;
 }
 
 }  // namespace
 
-std::vector<measure::Range> ranges_for(const Request& request, const Builtin& builtin, unsigned width) {
+std::string text_of(const RangeRequest& range) {
+  const auto* ends = std::get_if<1>(&range);
+  return ends != nullptr ? fmt::format("{}:{}", ends->front(), ends->back()) : std::get<0>(range);
+}
+
+std::vector<measure::ValueRange> ranges_for(const Request& request, const Builtin& builtin, unsigned width) {
   const Function& function = *builtin.function;
-  std::vector<measure::Range> ranges;
+  std::vector<measure::ValueRange> ranges;
   for (std::size_t argument = 0; argument < function.arity(); ++argument) {
     const Format format = function.argument_format(argument, builtin.format);
     const bool is_given = argument < request.ranges.size();
     ranges.insert(
         ranges.end(), function.is_geometric() ? width : 1,
-        is_given ? parse_range(request.ranges[argument], format) : measure::Range::everything(format));
+        is_given ? range_in(format, request.ranges[argument]) : measure::ValueRange::everything(format));
   }
   return ranges;
 }

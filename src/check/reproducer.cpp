@@ -5,17 +5,17 @@
 
 #include <algorithm>
 
+#include "backends/call_text.hpp"
 #include "backends/host/host_functions.hpp"
 #include "backends/host/own_build.hpp"
 #include "backends/host/own_function.hpp"
-#include "check/own_shader.hpp"
-#include "check/own_text.hpp"
 #include "check/request.hpp"
 #include "core/own_code.hpp"
-#include "measure/subject_text.hpp"
-#include "oracle/numbers.hpp"
+#include "oracle/exact/numbers.hpp"
 #include "report/figures.hpp"
 #include "report/matrix.hpp"
+#include "subject/own_shader.hpp"
+#include "subject/own_text.hpp"
 
 namespace ulpscope::check {
 namespace {
@@ -133,7 +133,7 @@ class ReproducerWriter {
         lanes_(lanes),
         explanation_(explanation),
         judged_(explanation.decisive().judged) {
-    builtin_.use = without_line_marks(plain_use(builtin));
+    builtin_.use = without_line_marks(subject::plain_use(builtin));
     if (builtin.own && !builtin.pair_use.empty()) builtin_.pair_use = builtin_.use;
     builtin_.definitions = without_line_marks(builtin.definitions);
     for (const Inputs& call : lanes) {
@@ -164,7 +164,7 @@ class ReproducerWriter {
   }
 
   [[nodiscard]] std::string for_opencl() const {
-    const measure::CallText call = device_call("words[{}]");
+    const backends::CallText call = device_call("words[{}]");
     const std::string kernel =
         fmt::format("{}{}kernel void reproduce(global {}* words) {}\n", call.preamble, builtin_.definitions,
                     is_wide() ? "ulong" : "uint", call.statements);
@@ -180,7 +180,7 @@ class ReproducerWriter {
   }
 
   [[nodiscard]] std::string for_cuda() const {
-    const measure::CallText call = device_call("words[{}]");
+    const backends::CallText call = device_call("words[{}]");
     Names build{"nvcc", "-arch=native", "-x", "cu", "THIS_FILE"};
     build.insert(build.end(), builtin_.flags.begin(), builtin_.flags.end());
     return heading(build) +
@@ -188,9 +188,9 @@ class ReproducerWriter {
   }
 
   [[nodiscard]] std::string for_vulkan() const {
-    if (is_linked(builtin_))
+    if (subject::is_linked(builtin_))
       throw InputError("--reproducer needs the function as text, not in SPIR-V or a whole shader");
-    const measure::CallText call = device_call("words[{}] + {}");
+    const backends::CallText call = device_call("words[{}] + {}");
     Names build{"glslangValidator", "--target-env", "vulkan1.1", "-S", "comp", "THIS_FILE"};
     build.insert(build.end(), builtin_.flags.begin(), builtin_.flags.end());
     return heading(build) +
@@ -247,8 +247,8 @@ class ReproducerWriter {
 
   /// The call on `words`, which holds the inputs and then the results. `input` is a pattern of the place and
   /// the bits.
-  [[nodiscard]] measure::CallText device_call(std::string_view input) const {
-    measure::CallText call = measure::call_text(builtin_, width_, lanes_.size());
+  [[nodiscard]] backends::CallText device_call(std::string_view input) const {
+    backends::CallText call = backends::call_text(builtin_, width_, lanes_.size());
     if (!call.preamble.empty()) call.preamble += "\n";
     for (std::size_t index = 0; index < words_; ++index) {
       std::string word = fmt::format("words[{}]", index);
@@ -280,7 +280,7 @@ class ReproducerWriter {
     std::string text;
     Names arguments;
     for (std::size_t index = 0; index < arity; ++index) {
-      const std::string& name = arguments.emplace_back(oracle::argument_names.at(index));
+      const std::string& name = arguments.emplace_back(argument_names.at(index));
       Names own;
       for (std::size_t lane = 0; lane < lanes_.size(); ++lane)
         own.push_back(fmt::format("given[{}]", (lane * arity) + index));
@@ -308,7 +308,7 @@ class ReproducerWriter {
   unsigned width_;
   const std::vector<Inputs>& lanes_;
   const report::Explanation& explanation_;
-  const report::Case& judged_;
+  const JudgedCase& judged_;
   Names inputs_;  ///< Of each lane in turn.
   std::size_t output_ = 0;
   std::size_t words_ = 0;

@@ -9,21 +9,11 @@
 #include <cctype>
 #include "backends/host/vector_abi.hpp"
 #include "backends/sycl/sycl_compiler.hpp"
-#include "oracle/formula_function.hpp"
-#include "oracle/numbers.hpp"
+#include "oracle/exact/numbers.hpp"
+#include "oracle/formula/formula_function.hpp"
 
 namespace ulpscope::check {
 namespace {
-
-struct BoundOption {
-  std::string_view flag;
-  std::string Request::* text;
-  spec::Accuracy accuracy;
-};
-
-constexpr std::array bound_options{BoundOption{"--max-ulp", &Request::max_ulp, spec::Accuracy::ulp},
-                                   BoundOption{"--max-abs", &Request::max_abs, spec::Accuracy::absolute},
-                                   BoundOption{"--max-rel", &Request::max_rel, spec::Accuracy::relative}};
 
 constexpr std::array<std::pair<std::string_view, std::string Request::*>, 4> own_options{
     {{"--expr", &Request::expr},
@@ -32,6 +22,11 @@ constexpr std::array<std::pair<std::string_view, std::string Request::*>, 4> own
      {"--reference", &Request::reference}}};
 
 }  // namespace
+
+std::string Bound::flag() const {
+  if (accuracy == spec::Accuracy::ulp) return "--max-ulp";
+  return accuracy == spec::Accuracy::absolute ? "--max-abs" : "--max-rel";
+}
 
 Names symbols_of(const Request& request) {
   if (request.symbol.empty()) return {};
@@ -86,18 +81,11 @@ const Function& reference_function(const Request& request) {
 }
 
 std::optional<spec::Book> chosen_book(const Request& request) {
-  std::optional<spec::Book> book;
-  if (!request.spec.empty()) book = spec::load_book(request.spec);
-  for (const BoundOption& option : bound_options) {
-    if ((request.*option.text).empty()) continue;
-    if (book) throw InputError("give only one of --spec, --max-ulp, --max-abs and --max-rel");
-    try {
-      book = spec::book_of_one_bound(option.accuracy, request.*option.text);
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", option.flag, error.what()));
-    }
-  }
-  return book;
+  if (request.bounds.size() + (request.spec.empty() ? 0 : 1) > 1)
+    throw InputError("give only one of --spec, --max-ulp, --max-abs and --max-rel");
+  if (!request.spec.empty()) return spec::load_book(request.spec);
+  if (request.bounds.empty()) return std::nullopt;
+  return spec::book_of_one_bound(request.bounds.front().accuracy, request.bounds.front().limit);
 }
 
 std::optional<spec::Book> claimed_book(const Request& request) {
@@ -155,10 +143,7 @@ std::string explain_command(const Request& request, const Builtin& builtin, unsi
   if (width != 1) words.insert(words.end(), {"--width", std::to_string(width)});
   if (!device.empty()) words.insert(words.end(), {"--device", device});
   if (!request.spec.empty()) words.insert(words.end(), {"--spec", request.spec});
-  for (const BoundOption& option : bound_options) {
-    if (!(request.*option.text).empty())
-      words.insert(words.end(), {std::string(option.flag), request.*option.text});
-  }
+  for (const Bound& bound : request.bounds) words.insert(words.end(), {bound.flag(), bound.limit.text()});
   if (!request.flags.empty()) words.push_back("--flags=" + request.flags);
   const char* sycl_compiler = std::getenv(backends::sycl_compiler_variable);
   if (builtin.language == Language::sycl && sycl_compiler != nullptr)

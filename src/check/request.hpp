@@ -5,7 +5,9 @@
 #include <optional>
 #include <string>
 
+#include <array>
 #include <functional>
+#include <variant>
 #include "core/builtins.hpp"
 #include "core/names.hpp"
 #include "runtime/device.hpp"
@@ -13,14 +15,26 @@
 
 namespace ulpscope::check {
 
+/// The ends of a closed range. As text, `LO:HI`, they are rounded inward to each type that they are used for.
+using RangeRequest = std::variant<std::string, std::array<double, 2>>;
+
+/// One bound for every input, in place of a rule book.
+struct Bound {
+  spec::Accuracy accuracy;
+  oracle::Limit limit;
+
+  /// The option that gives it.
+  [[nodiscard]] std::string flag() const;
+};
+
 /// What `check` and `explain` share: which code, on which device, by which rules. Empty means the default.
 struct Request {
   Names names;     ///< Catalogue functions or vendors' spellings, or their starts and then a `*`.
   Names excluded;  ///< Likewise.
   Names types;
-  std::vector<unsigned> widths;  ///< None means 1, or every length of a geometric function.
-  bool all_widths = false;       ///< Each that the built-in has.
-  Names ranges;                  ///< `LO:HI`, for each argument in turn.
+  std::vector<unsigned> widths;      ///< None means 1, or every length of a geometric function.
+  bool all_widths = false;           ///< Each that the built-in has.
+  std::vector<RangeRequest> ranges;  ///< For each argument in turn.
   std::optional<std::uint64_t> samples;
   bool takes_fewer_samples = false;  ///< `samples` is only the most, as with --quick.
   std::string inputs;                ///< The path of a list, in place of samples.
@@ -29,9 +43,7 @@ struct Request {
   std::string device;
   std::shared_ptr<runtime::Device> opened;  ///< In place of `device`. Its compiled kernels are kept.
   std::string spec;
-  std::string max_ulp;
-  std::string max_abs;
-  std::string max_rel;
+  std::vector<Bound> bounds;  ///< More than one is refused.
   std::string flags;
   bool ftz = false;
   bool literals = false;  ///< Inputs are compile-time constants: for `check`, in further rows.

@@ -74,17 +74,17 @@ class Saver {
     if (files_.empty() || !files_.front()->is_replaced()) path.clear();
   }
 
-  void keep_up(const runs::RunHeading& heading, const runs::Ledger& ledger) {
+  void keep_up(const runs::RunHeading& heading, const runs::RunState& state) {
     if (path.empty() || since_saved_.seconds() < pause_) return;
-    catch_up(heading, ledger);
+    catch_up(heading, state);
   }
 
-  void catch_up(const runs::RunHeading& heading, const runs::Ledger& ledger) {
+  void catch_up(const runs::RunHeading& heading, const runs::RunState& state) {
     std::uint64_t revisions = 0;
-    for (const auto& [job, entry] : ledger.entries) revisions += entry.revision;
+    for (const auto& [job, entry] : state.entries) revisions += entry.revision;
     if (path.empty() || revisions == saved_revisions_) return;
     try {
-      files_.front()->write(writer_.text(heading, ledger));
+      files_.front()->write(writer_.text(heading, state));
       saved_revisions_ = revisions;
     } catch (const std::system_error& failure) {
       if (!std::exchange(has_failed_, true)) remark(fmt::format("{}; the run goes on", failure.what()));
@@ -92,8 +92,8 @@ class Saver {
     since_saved_ = {};
   }
 
-  void finish(const runs::RunHeading& heading, const runs::Ledger& ledger) {
-    const std::string text = files_.empty() ? "" : writer_.text(heading, ledger);
+  void finish(const runs::RunHeading& heading, const runs::RunState& state) {
+    const std::string text = files_.empty() ? "" : writer_.text(heading, state);
     for (const report::OutputFile* file : files_) file->write(text);
   }
 
@@ -129,9 +129,10 @@ class CheckCommand {
     }
   }
 
-  int run(const runs::Stage& stage, runs::WorkOptions options, std::vector<std::unique_ptr<Link>> others) {
-    if (!saver_.path.empty()) options.stint_seconds = arguments_->run.save_seconds;
-    const runs::Watcher watcher{
+  int run(const runs::RunFactory& stage, runs::WorkOptions options,
+          std::vector<std::unique_ptr<Link>> others) {
+    if (!saver_.path.empty()) options.item_seconds = arguments_->run.save_seconds;
+    const runs::DispatchCallbacks callbacks{
         .kernel = [&](const std::string& title, const std::string& source) { show_kernel(title, source); },
         .warning =
             [&](const std::string& text) {
@@ -139,11 +140,11 @@ class CheckCommand {
               remark(text);
             },
         .is_interrupted = [] { return stopping_signal != 0; }};
-    auto dispatcher = std::make_unique<runs::Dispatcher>(stage, options, watcher, std::move(others));
+    auto dispatcher = std::make_unique<runs::Dispatcher>(stage, options, callbacks, std::move(others));
     request_work(*dispatcher);
     const runs::Plan& plan = dispatcher->plan();
     Names subjects;
-    for (const check::JobOutline& job : plan.jobs) subjects.push_back(job.blank.subject);
+    for (const check::JobOutline& job : plan.jobs) subjects.push_back(job.heading.subject);
     Names longest = subjects;
     for (std::string& name : longest) name += arguments_->request.literals ? check::literals_mark : "";
     const report::TextReport text(longest, console_.colour());
@@ -155,14 +156,14 @@ class CheckCommand {
         bar_.show(subjects[job], fraction_done(*dispatcher));
         dispatcher->step();
         if (stopping_signal != 0) stop(std::move(dispatcher));
-        saver_.keep_up(heading_, dispatcher->ledger());
+        saver_.keep_up(heading_, dispatcher->state());
       }
       for (const report::Row& row : dispatcher->rows_of(job)) show(text.line(row));
     }
 
-    std::vector rows = dispatcher->ledger().rows();
+    std::vector rows = dispatcher->state().rows();
     if (arguments_->request.literals) {
-      saver_.catch_up(heading_, dispatcher->ledger());
+      saver_.catch_up(heading_, dispatcher->state());
       add_literal_rows(rows, text);
     }
     const bool is_empty_shard = rows.empty() && heading_.shard.count > 1;
@@ -172,7 +173,7 @@ class CheckCommand {
     report::Results results = heading_.results;
     results.rows = std::move(rows);
     return save_and_exit(is_empty_shard ? 0 : status_of(results, baseline_, arguments_->strict, console_),
-                         [&] { saver_.finish(heading_, dispatcher->ledger()); });
+                         [&] { saver_.finish(heading_, dispatcher->state()); });
   }
 
  private:
@@ -194,12 +195,12 @@ class CheckCommand {
       if (difference.empty() && saved_->heading.shard != heading_.shard)
         difference =
             fmt::format("it is shard {}, not {}", saved_->heading.shard.text(), heading_.shard.text());
-      if (difference.empty() && saved_->ledger.jobs != plan.jobs.size()) difference = "it has other rows";
+      if (difference.empty() && saved_->state.jobs != plan.jobs.size()) difference = "it has other rows";
       if (!difference.empty())
         throw InputError(fmt::format("cannot resume '{}': {}", saver_.path, difference));
-      if (const std::size_t count = saved_->ledger.forget_unknown_samples(); count > 0)
+      if (const std::size_t count = saved_->state.forget_unknown_samples(); count > 0)
         remark(fmt::format("this version draws other samples, so {} unfinished sweep(s) start again", count));
-      dispatcher.take_up(std::move(saved_->ledger));
+      dispatcher.take_up(std::move(saved_->state));
     }
     for (std::size_t job = 0; job < plan.jobs.size(); ++job) {
       done_before_ += dispatcher.fraction_done(job);
@@ -247,7 +248,7 @@ class CheckCommand {
 
   [[noreturn]] void stop(std::unique_ptr<runs::Dispatcher> dispatcher) {
     bar_.clear();
-    saver_.catch_up(heading_, dispatcher->ledger());
+    saver_.catch_up(heading_, dispatcher->state());
     if (saver_.has_saved())
       remark("interrupted. To go on: " +
              check::shell_command({"ulpscope", "check", "--resume", saver_.path}));
@@ -300,14 +301,14 @@ int run_check(const Arguments& arguments) {
   if (list == "-" || std::filesystem::is_other(list, ignored))
     throw InputError("--inputs needs an ordinary file, since each worker reads it");
   const std::unique_ptr<runs::Ranks> ranks = run.shard.empty() ? runs::Ranks::join() : nullptr;
-  const runs::Stage stage = [&] {
+  const runs::RunFactory stage = [&] {
     check::Request request = arguments.request;
     request.inputs = list;
     request.read_inputs = [&](const Function& function, const Format& format) {
       return table::read_inputs(arguments.table, function, format);
     };
     if (ranks) ranks->choose_device(request);
-    return runs::Staging{check::CheckRun({std::move(request)}, arguments.options)};
+    return runs::WorkerRun{check::CheckRun({std::move(request)}, arguments.options)};
   };
   const runs::WorkOptions options{
       .timeout = run.timeout, .workers = run.workers, .tells_kernels = arguments.print_kernel};
@@ -326,7 +327,7 @@ int run_merge(const MergeArguments& arguments) {
     throw InputError("merge takes result files and -o OUT");
   const Console console(arguments.output);
   const runs::SavedRun merged = runs::merge_runs(arguments.files);
-  std::vector rows = merged.ledger.rows();
+  std::vector rows = merged.state.rows();
   rows.insert(rows.end(), merged.heading.results.rows.begin(), merged.heading.results.rows.end());
   Names subjects;
   double seconds = 0;
@@ -342,16 +343,16 @@ int run_merge(const MergeArguments& arguments) {
   }
 
   int status = check::exit_status(rows, arguments.strict);
-  if (const std::size_t gaps = merged.ledger.unfinished(); gaps > 0) {
+  if (const std::size_t gaps = merged.state.unfinished(); gaps > 0) {
     remark(fmt::format(
         "the merged run is incomplete: {} of its {} sweeps have gaps. Merge the missing shards too, or "
         "give it to 'ulpscope check --resume'",
-        gaps, merged.ledger.jobs));
+        gaps, merged.state.jobs));
     if (arguments.strict && status == 0) status = 3;
   }
   return save_and_exit(status, [&] {
     if (const auto& file = console.result_file())
-      file->write(runs::RunWriter().text(merged.heading, merged.ledger));
+      file->write(runs::RunWriter().text(merged.heading, merged.state));
   });
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/names.hpp"
-#include "core/worker.hpp"
+#include "os/worker.hpp"
 
 namespace ulpscope::cli {
 

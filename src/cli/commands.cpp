@@ -6,9 +6,9 @@
 
 #include "check/explain.hpp"
 #include "check/reproducer.hpp"
-#include "core/files.hpp"
-#include "core/isolate.hpp"
 #include "core/packing.hpp"
+#include "os/files.hpp"
+#include "os/isolate.hpp"
 #include "report/diff.hpp"
 #include "report/input_file.hpp"
 #include "report/text.hpp"
@@ -80,7 +80,7 @@ void check_files(const Arguments& arguments) {
 
 std::optional<report::Source> load_baseline(const Arguments& arguments) {
   if (arguments.baseline.empty()) return std::nullopt;
-  report::Source baseline = report::load_source(arguments.baseline, report::Detail::with_landscapes);
+  report::Source baseline = report::load_source(arguments.baseline, report::Detail::with_error_profiles);
   if (!baseline.is_complete)
     throw InputError(fmt::format("the baseline '{}' is {}", baseline.path, report::incomplete_warning));
   return baseline;

@@ -5,7 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "core/isolate.hpp"
+#include "os/isolate.hpp"
 #include "report/text.hpp"
 
 namespace ulpscope::cli {

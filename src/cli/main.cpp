@@ -16,10 +16,10 @@
 #include "cli/reject_command.hpp"
 #include "cli/report_commands.hpp"
 #include "core/builtins/sycl.hpp"
-#include "core/float_environment.hpp"
-#include "core/parallel.hpp"
 #include "cts/cts.hpp"
-#include "oracle/numbers.hpp"
+#include "oracle/exact/numbers.hpp"
+#include "os/float_environment.hpp"
+#include "os/parallel.hpp"
 
 namespace ulpscope::cli {
 namespace {
@@ -51,6 +51,19 @@ CLI::Option* add_count(CLI::App& command, const std::string& flag,
     }
   };
   return command.add_option_function<std::string>(flag, read, help)->type_name("N");
+}
+
+void add_bound(CLI::App& command, check::Request& request, spec::Accuracy accuracy,
+               const std::string& placeholder, const std::string& help) {
+  const std::string flag = check::Bound{accuracy, oracle::Limit()}.flag();
+  const auto read = [&request, accuracy, flag](const std::string& text) {
+    try {
+      request.bounds.push_back({accuracy, oracle::Limit(text)});
+    } catch (const InputError& error) {
+      throw InputError(flag + ": " + error.what());
+    }
+  };
+  command.add_option_function<std::string>(flag, read, help)->type_name(placeholder)->check(not_empty);
 }
 
 void read_widths(const Names& words, check::Request& request) {
@@ -116,8 +129,6 @@ void add_reject_options(CLI::App& command, RejectArguments& arguments) {
   command.add_option("--timeout", request.timeout, "Give up on a compiler after this long. Default: 600")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.001, 1e7).description(""));
-  command.add_flag("--strict")
-      ->description("No effect: any row that does not pass already sets the exit status");
   command.add_flag("--print-kernel", arguments.print_kernel, "Show the generated source");
   add_json_option(command, arguments.json);
 }
@@ -149,10 +160,10 @@ void add_shared_options(CLI::App& command, Arguments& arguments) {
            "What it should equal, in place of FUNCTION: an exact formula of x, y, z");
   add_text(command, "--spec", "S", request.spec,
            "A rule book: NAME, NAME@EDITION or a TOML file. Default: the device's own");
-  add_text(command, "--max-ulp", "N", request.max_ulp,
-           "A bound in ULP from the exact value, in place of a rule book");
-  add_text(command, "--max-abs", "E", request.max_abs, "A bound on the absolute error, likewise");
-  add_text(command, "--max-rel", "E", request.max_rel, "A bound on the relative error, likewise");
+  add_bound(command, request, spec::Accuracy::ulp, "N",
+            "A bound in ULP from the exact value, in place of a rule book");
+  add_bound(command, request, spec::Accuracy::absolute, "E", "A bound on the absolute error, likewise");
+  add_bound(command, request, spec::Accuracy::relative, "E", "A bound on the relative error, likewise");
   command.add_option("--flags", request.flags, "The subject's compiler flags")->type_name("\"...\"");
   CLI::Option* portable =
       command.add_flag("--portable", request.portable, "ulpscope's own library, in place of the built-ins");
@@ -168,7 +179,7 @@ void add_shared_options(CLI::App& command, Arguments& arguments) {
 /// One more than 64 bits hold is what every pair of f32 takes.
 std::uint64_t read_samples(const std::string& text) {
   try {
-    if (oracle::parse_count("(" + text + ") - 1") == UINT64_MAX) return measure::Demand::all_64_bits;
+    if (oracle::parse_count("(" + text + ") - 1") == UINT64_MAX) return measure::InputSpec::all_64_bits;
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the text is read again, as it was typed.
   }
   return oracle::parse_count(text);
@@ -235,8 +246,13 @@ void add_check_options(CLI::App& command, Arguments& arguments) {
       ->delimiter(',');
   add_shared_options(command, arguments);
   add_baseline_option(command, arguments);
-  add_text(command, "--range", "LO:HI", arguments.request.ranges,
-           "Only the inputs in this closed range; once for each argument");
+  command
+      .add_option_function<Names>(
+          "--range", [&](const Names& texts) { arguments.request.ranges = {texts.begin(), texts.end()}; },
+          "Only the inputs in this closed range; once for each argument")
+      ->type_name("LO:HI")
+      ->allow_extra_args(false)
+      ->check(not_empty);
   CLI::Option* samples = add_count(
       command, "--samples", [&](std::uint64_t count) { arguments.request.samples = count; },
       "This many inputs, such as 2^26 or 1e9. Default: all, up to 2^32; else 2^32 on a GPU and 2^26 on a "

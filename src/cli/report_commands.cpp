@@ -85,7 +85,7 @@ int run_report(const ReportArguments& arguments) {
 
 int run_diff(const Names& files) {
   if (files.size() != 2) throw InputError("diff takes two result files: OLD and NEW");
-  const std::vector sources = load_sources(files, report::Detail::with_landscapes);
+  const std::vector sources = load_sources(files, report::Detail::with_error_profiles);
   const std::vector changes = report::compare(sources[0].results, sources[1].results);
   Console(std::nullopt).print(report::diff_text(sources[0], sources[1], changes));
   return std::ranges::any_of(changes, &report::Change::is_regression) ? 1 : 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -11,6 +12,9 @@
 namespace ulpscope {
 
 enum class Result : std::uint8_t { real, integer, predicate };
+
+/// What formulas and generated code call the arguments, in the order of the call.
+inline constexpr std::array<std::string_view, 4> argument_names{"x", "y", "z", "w"};
 
 /// A mathematical function, whatever any device calls it.
 struct Function {

@@ -8,6 +8,14 @@
 #include "core/names.hpp"
 
 namespace ulpscope {
+namespace {
+
+Bits out_of_range(const Format& format, Bits sign) {
+  if (format.has_infinity) return sign | format.infinity();
+  return sign | (format.nan == NanEncoding::none ? format.largest() : format.quiet_nan());
+}
+
+}  // namespace
 
 Bits Format::significand(Bits bits) const {
   const Bits fraction = bits & (min_normal() - 1);
@@ -16,7 +24,7 @@ Bits Format::significand(Bits bits) const {
 
 int Format::spacing_exponent(Bits bits) const {
   const auto field = static_cast<int>(magnitude(bits) >> fraction_bits());
-  return std::max(field, 1) - max_exponent() - fraction_bits();
+  return std::max(field, 1) - bias - fraction_bits();
 }
 
 double Format::decode(Bits bits) const {
@@ -31,9 +39,9 @@ Bits Format::encode(double value, Rounding rounding) const {
   if (is_integer()) return static_cast<std::uint32_t>(static_cast<std::int32_t>(value));
   const bool negative = std::signbit(value);
   const Bits sign = negative ? sign_bit() : 0;
-  if (std::isnan(value)) return sign | quiet_nan();
-  if (std::isinf(value)) return sign | infinity();
-  if (value == 0) return sign;
+  if (std::isnan(value) && nan != NanEncoding::none) return sign | quiet_nan();
+  if (!std::isfinite(value)) return out_of_range(*this, sign);
+  if (value == 0) return has_negative_zero() ? sign : 0;
 
   const int exponent = std::max(std::ilogb(value), min_exponent());
   const double steps = std::ldexp(std::abs(value), fraction_bits() - exponent);
@@ -44,10 +52,12 @@ Bits Format::round(bool negative, int exponent, Bits whole, double rest, Roundin
   const Bits sign = negative ? sign_bit() : 0;
   const bool nearest = rounding == Rounding::nearest_even;
   const bool away = rounding == (negative ? Rounding::downward : Rounding::upward);
-  if (exponent > max_exponent()) return sign | (nearest || away ? infinity() : infinity() - 1);
   const bool up = nearest ? rest > 0.5 || (rest == 0.5 && whole % 2 == 1) : away && rest > 0;
   // The hidden bit and a carry both add into the exponent field.
-  return sign | ((static_cast<Bits>(exponent - min_exponent()) << fraction_bits()) + whole + (up ? 1 : 0));
+  const Bits size = (static_cast<Bits>(exponent - min_exponent()) << fraction_bits()) + whole + (up ? 1 : 0);
+  if (exponent > max_exponent() || size > largest())
+    return nearest || away ? out_of_range(*this, sign) : sign | largest();
+  return size == 0 && !has_negative_zero() ? 0 : sign | size;
 }
 
 Format format_named(std::string_view name) {

@@ -17,34 +17,65 @@ using Inputs = std::vector<Bits>;
 
 enum class Rounding : std::uint8_t { nearest_even, toward_zero, upward, downward };
 
-/// A binary format laid out as in IEEE 754. Every value of it is exactly a double.
+enum class NanEncoding : std::uint8_t {
+  ieee,           ///< The top exponent with any fraction but zero.
+  all_ones,       ///< Every bit set, with either sign.
+  negative_zero,  ///< The sign bit alone. The format then has no -0.
+  none,
+};
+
+/// A binary format with a sign, an exponent, a fraction and subnormals. Every value of it is exactly a
+/// double. The defaults are those of IEEE 754.
 struct Format {
   std::string_view name;
   int width = 0;
   int precision = 0;  ///< Significand bits, the hidden one included.
+  int bias = precision > 0 ? (1 << (width - precision - 1)) - 1 : 0;
+  int storage_bytes = (width + 7) / 8;
+  bool has_infinity = true;
+  NanEncoding nan = NanEncoding::ieee;
 
   constexpr bool operator==(const Format&) const = default;
 
   [[nodiscard]] constexpr bool is_integer() const { return precision == 0; }
-  [[nodiscard]] constexpr int bytes() const { return width / 8; }
+  [[nodiscard]] constexpr bool is_ieee() const { return *this == Format{name, width, precision}; }
+  [[nodiscard]] constexpr bool has_negative_zero() const { return nan != NanEncoding::negative_zero; }
+  [[nodiscard]] constexpr int bytes() const { return storage_bytes; }
   [[nodiscard]] constexpr int fraction_bits() const { return precision - 1; }
-  [[nodiscard]] constexpr int max_exponent() const { return (1 << (width - precision - 1)) - 1; }
-  [[nodiscard]] constexpr int min_exponent() const { return 1 - max_exponent(); }
+  [[nodiscard]] constexpr int max_exponent() const {
+    return static_cast<int>(largest() >> fraction_bits()) - bias;
+  }
+  [[nodiscard]] constexpr int min_exponent() const { return 1 - bias; }
 
   [[nodiscard]] constexpr Bits sign_bit() const { return Bits{1} << (width - 1); }
   [[nodiscard]] constexpr Bits all_bits() const { return sign_bit() | (sign_bit() - 1); }
   [[nodiscard]] constexpr Bits min_normal() const { return Bits{1} << fraction_bits(); }
+  /// All exponent bits. It is a number in a format that has no infinity.
   [[nodiscard]] constexpr Bits infinity() const { return sign_bit() - min_normal(); }
-  [[nodiscard]] constexpr Bits quiet_nan() const { return infinity() | (min_normal() >> 1); }
+  /// For a format that has a NaN.
+  [[nodiscard]] constexpr Bits quiet_nan() const {
+    if (nan == NanEncoding::ieee) return infinity() | (min_normal() >> 1);
+    return nan == NanEncoding::all_ones ? sign_bit() - 1 : sign_bit();
+  }
+  /// The largest finite number.
+  [[nodiscard]] constexpr Bits largest() const {
+    if (has_infinity) return infinity() - 1;
+    return sign_bit() - (nan == NanEncoding::all_ones ? 2 : 1);
+  }
 
   [[nodiscard]] constexpr Bits magnitude(Bits bits) const { return bits & (sign_bit() - 1); }
   [[nodiscard]] constexpr bool is_negative(Bits bits) const { return (bits & sign_bit()) != 0; }
-  [[nodiscard]] constexpr bool is_zero(Bits bits) const { return magnitude(bits) == 0; }
-  [[nodiscard]] constexpr bool is_finite(Bits bits) const { return magnitude(bits) < infinity(); }
-  [[nodiscard]] constexpr bool is_infinite(Bits bits) const { return magnitude(bits) == infinity(); }
-  [[nodiscard]] constexpr bool is_nan(Bits bits) const { return magnitude(bits) > infinity(); }
+  [[nodiscard]] constexpr bool is_zero(Bits bits) const { return magnitude(bits) == 0 && !is_nan(bits); }
+  [[nodiscard]] constexpr bool is_finite(Bits bits) const { return !is_infinite(bits) && !is_nan(bits); }
+  [[nodiscard]] constexpr bool is_infinite(Bits bits) const {
+    return has_infinity && magnitude(bits) == infinity();
+  }
+  [[nodiscard]] constexpr bool is_nan(Bits bits) const {
+    if (!has_negative_zero()) return (bits & all_bits()) == sign_bit();
+    return magnitude(bits) > largest() && !is_infinite(bits);
+  }
   [[nodiscard]] constexpr bool is_subnormal(Bits bits) const {
-    return !is_zero(bits) && magnitude(bits) < min_normal();
+    return magnitude(bits) != 0 && magnitude(bits) < min_normal();
   }
 
   /// The position among all values, counted from zero. Both zeros are 0.
@@ -70,6 +101,7 @@ struct Format {
   [[nodiscard]] int spacing_exponent(Bits bits) const;
 
   [[nodiscard]] double decode(Bits bits) const;
+  /// A value out of range becomes infinity, or else NaN, or else the largest number.
   [[nodiscard]] Bits encode(double value, Rounding rounding = Rounding::nearest_even) const;
   /// Rounds (whole + rest) * 2^(exponent - fraction_bits()), where 0 <= rest < 1 and `whole` has its hidden
   /// bit unless the exponent is the smallest.

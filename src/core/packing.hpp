@@ -9,7 +9,7 @@
 #include "core/error.hpp"
 
 /// Values as bytes, for another process of the same program. It takes plain data without pointers, strings,
-/// vectors, and records that list their members with fields().
+/// vectors, optionals, and records that list their members with fields().
 namespace ulpscope {
 
 template <class Value>
@@ -19,6 +19,10 @@ void pack_into(std::string& bytes, Value& value) {
     bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
   } else if constexpr (requires { value.fields(); }) {
     std::apply([&](auto&... members) { (pack_into(bytes, members), ...); }, value.fields());
+  } else if constexpr (requires { value.has_value(); }) {
+    const bool is_present = value.has_value();
+    pack_into(bytes, is_present);
+    if (value) pack_into(bytes, *value);
   } else {
     const std::uint64_t size = value.size();
     pack_into(bytes, size);
@@ -33,7 +37,7 @@ void pack_into(std::string& bytes, Value& value) {
 template <class Value>
 void unpack_from(std::string_view& bytes, Value& value) {
   const auto need = [&](std::uint64_t size) {
-    if (size > bytes.size()) throw InputError("saved work is cut short");
+    if (size > bytes.size()) throw InputError("a worker's message is cut short");
   };
   if constexpr (std::is_trivially_copyable_v<Value>) {
     need(sizeof value);
@@ -41,6 +45,10 @@ void unpack_from(std::string_view& bytes, Value& value) {
     bytes.remove_prefix(sizeof value);
   } else if constexpr (requires { value.fields(); }) {
     std::apply([&](auto&... members) { (unpack_from(bytes, members), ...); }, value.fields());
+  } else if constexpr (requires { value.has_value(); }) {
+    bool is_present = false;
+    unpack_from(bytes, is_present);
+    if (is_present) unpack_from(bytes, value.emplace());
   } else {
     std::uint64_t size = 0;
     unpack_from(bytes, size);

@@ -10,7 +10,7 @@
 #include "backends/opencl/compilation.hpp"
 #include "backends/opencl/opencl_device.hpp"
 #include "core/names.hpp"
-#include "core/worker.hpp"
+#include "os/worker.hpp"
 
 namespace ulpscope::cts {
 

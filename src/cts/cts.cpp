@@ -10,8 +10,8 @@
 
 #include <set>
 #include "core/packing.hpp"
-#include "core/parallel.hpp"
 #include "cts/lines.hpp"
+#include "os/parallel.hpp"
 #include "report/diff.hpp"
 #include "report/json.hpp"
 #include "report/output_file.hpp"
@@ -41,7 +41,7 @@ class Runner {
  public:
   Runner(const Options& options, runs::Dispatcher& dispatcher)
       : options_(&options), dispatcher_(&dispatcher) {
-    unpack(dispatcher.plan().greeting, script_);
+    unpack(dispatcher.plan().extra, script_);
   }
 
   Outcome run(const Names& names, std::uint64_t seed) && {
@@ -130,8 +130,8 @@ Outcome run_on_device(const Names& names, const Options& options) {
         [&] { return stage_tests(names, options, check_options); },
         runs::WorkOptions{.timeout = options.timeout,
                           .workers = options.workers,
-                          .keeps_landscapes = !options.json.empty() || !options.baseline.empty()},
-        runs::Watcher{
+                          .keeps_error_profiles = !options.json.empty() || !options.baseline.empty()},
+        runs::DispatchCallbacks{
             .warning = [](const std::string& text) { fmt::print(stderr, "ulpscope cts: {}\n", text); }});
   } catch (const DeviceError& error) {
     say(fmt::format("ERROR: {}\n", error.what()));
@@ -186,7 +186,7 @@ int run_or_throw(const std::string& program_path, const Names& arguments) {
   report::refuse_to_replace("CL_CONFORMANCE_RESULTS_FILENAME", suites_file, {options.baseline});
   std::optional<report::Source> baseline;
   if (!options.baseline.empty())
-    baseline = report::load_source(options.baseline, report::Detail::with_landscapes);
+    baseline = report::load_source(options.baseline, report::Detail::with_error_profiles);
   std::optional<report::ResultFile> json;
   if (!options.json.empty()) json.emplace(options.json);
 

@@ -15,7 +15,7 @@ std::optional<report::Row> first_of(const std::vector<report::Row>& rows, Test t
 std::vector<std::size_t> jobs_of(const runs::Plan& plan, Requests requests) {
   std::vector<std::size_t> jobs;
   for (std::size_t job = 0; job < plan.jobs.size(); ++job) {
-    if (plan.jobs[job].blank.request - requests.first < requests.count) jobs.push_back(job);
+    if (plan.jobs[job].heading.request - requests.first < requests.count) jobs.push_back(job);
   }
   return jobs;
 }
@@ -44,7 +44,7 @@ Finding judge_sub_test(runs::Dispatcher& dispatcher, const Step& step, bool link
   // A row that failed before its worker was lost says `fail`, and has not seen all of its inputs.
   const bool is_cut_short = std::ranges::any_of(
       jobs_of(dispatcher.plan(), step.by_specification),
-      [&](std::size_t job) { return !dispatcher.ledger().entries.at(job).failure.empty(); });
+      [&](std::size_t job) { return !dispatcher.state().entries.at(job).failure.empty(); });
   if ((step.suite_agrees || is_cut_short) && !finding.failure) finding.failure = finding.departure;
   if (link_only || finding.failure || !(finding.departure || step.suite_is_stricter)) return finding;
 

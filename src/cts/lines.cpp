@@ -6,13 +6,12 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "core/parallel.hpp"
+#include "os/parallel.hpp"
 #include "report/text.hpp"
 
 namespace ulpscope::cts {
 namespace {
 
-using report::Case;
 using report::Row;
 
 /// C's %a, or an integer in decimal.
@@ -29,7 +28,7 @@ std::string bits_text(const Format& format, Bits bits) {
 }
 
 template <class Text>
-Names each_input(const Row& row, const Case& at, Text text) {
+Names each_input(const Row& row, const JudgedCase& at, Text text) {
   Names texts;
   for (std::size_t index = 0; index < at.inputs.size(); ++index)
     texts.push_back(text(row.argument_formats.at(index), at.inputs[index]));
@@ -47,7 +46,7 @@ std::string subject_at_width(const Row& row) {
 /// What follows "ERROR: " or "WARNING: ". The suite's layout depends on the type and the arity.
 std::string failure_text(const Row& row) {
   if (!row.worst_failure) return fmt::format("{}: {}", subject_at_width(row), row.reason);
-  const Case& at = *row.worst_failure;
+  const JudgedCase& at = *row.worst_failure;
   const auto value = [&](const Format& format, Bits bits) { return value_text(format, bits, format == f64); };
   const auto with_bits = [&](const Format& format, Bits bits) {
     return fmt::format("{} ({}{})", value(format, bits), format == f16 ? "half " : "",
@@ -90,7 +89,7 @@ std::string failure_lines(std::string_view label, const Row& row, std::string_vi
 std::string largest_error(const std::vector<Row>& rows) {
   const Row& row = *std::ranges::max_element(rows, {}, &Row::max_ulp);
   if (!row.worst || function_named(row.function).result != Result::real) return {};
-  const Case& at = *row.worst;
+  const JudgedCase& at = *row.worst;
   const Names inputs =
       each_input(row, at, [](const Format& format, Bits bits) { return value_text(format, bits); });
   return fmt::format("\t{:>8.2f} @ {}", at.result == at.correct ? 0 : std::abs(at.error_ulp), braced(inputs));
@@ -154,7 +153,7 @@ std::string_view c_type_name(const Format& format) {
 
 std::string edge_case_failure(const Row& row) {
   if (!row.worst_failure) return failure_lines("ERROR", row);
-  const Case& at = *row.worst_failure;
+  const JudgedCase& at = *row.worst_failure;
   return fmt::format("FAIL: {}({}) - expected {}, got {}\n", row.subject,
                      fmt::join(each_input(row, at, bits_text), ", "), bits_text(row.format, at.correct),
                      bits_text(row.format, at.result));

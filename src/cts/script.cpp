@@ -6,8 +6,8 @@
 
 namespace ulpscope::cts {
 
-runs::Staging stage_tests(const Names& names, const Options& options,
-                          const check::CheckOptions& check_options) {
+runs::WorkerRun stage_tests(const Names& names, const Options& options,
+                            const check::CheckOptions& check_options) {
   const backends::OpenClChoice device = backends::open_opencl_device(options.address, options.compilation);
   device.device->start();
   std::vector<check::Request> requests;
@@ -31,9 +31,9 @@ runs::Staging stage_tests(const Names& names, const Options& options,
                                            enlist(sub_test.by_suite), agrees, sub_test.suite_is_stricter});
     }
   }
-  runs::Staging staging{.greeting = pack(script)};
-  if (!requests.empty()) staging.run.emplace(std::move(requests), check_options);
-  return staging;
+  runs::WorkerRun worker_run{.extra = pack(script)};
+  if (!requests.empty()) worker_run.run.emplace(std::move(requests), check_options);
+  return worker_run;
 }
 
 }  // namespace ulpscope::cts

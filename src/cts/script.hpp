@@ -46,7 +46,7 @@ struct Script {
 
 /// Opens the device. One run holds every request that the named tests may need, and its greeting is the
 /// Script.
-runs::Staging stage_tests(const Names& names, const Options& options,
-                          const check::CheckOptions& check_options);
+runs::WorkerRun stage_tests(const Names& names, const Options& options,
+                            const check::CheckOptions& check_options);
 
 }  // namespace ulpscope::cts

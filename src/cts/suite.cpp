@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace ulpscope::cts {
@@ -54,10 +55,10 @@ check::Request under(std::string book, check::Request request) {
 /// The suite does not compare remquo's quotient where the remainder is NaN. These leave such inputs out.
 std::vector<check::Request> with_defined_quotient(const check::Request& request, const Format& format) {
   const double largest = format.decode(format.infinity() - 1);
-  const std::string finite = fmt::format("{:a}:{:a}", -largest, largest);
+  const std::array finite{-largest, largest};
   std::vector requests{request, request};
-  requests[0].ranges = {finite, fmt::format("-inf:{:a}", -format.decode(1))};
-  requests[1].ranges = {finite, fmt::format("{:a}:inf", format.decode(1))};
+  requests[0].ranges = {finite, std::array{-HUGE_VAL, -format.decode(1)}};
+  requests[1].ranges = {finite, std::array{format.decode(1), HUGE_VAL}};
   return requests;
 }
 

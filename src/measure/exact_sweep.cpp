@@ -3,90 +3,104 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <random>
 
-#include "core/stopwatch.hpp"
 #include "measure/inputs/tuples.hpp"
-#include "measure/listed_subject.hpp"
+#include "measure/results/recording.hpp"
+#include "os/stopwatch.hpp"
 
 namespace ulpscope::measure {
 
-std::optional<std::uint64_t> most_by_mpfr(const Function& function, const Format& format,
+std::optional<std::uint64_t> most_by_mpfr(const Function& function, const Signature& signature,
                                           const spec::Rule& rule) {
   // Bessel functions of any order are the slowest.
   if (function.is_slow) return function.arguments.front() == 'i' ? 1U << 14U : 1U << 16U;
   // The fast judge follows an inherited formula in doubles, which cannot tell for f64.
   const auto is_inherited = [](const spec::Clause& clause) { return !clause.inherited_from.empty(); };
-  if (format == f64 && std::ranges::any_of(rule.clauses, is_inherited)) return 1U << 18U;
+  if (!signature.is_uniform() || (signature.type() == f64 && std::ranges::any_of(rule.clauses, is_inherited)))
+    return 1U << 18U;
   return std::nullopt;
 }
 
-bool ExactSweep::serves(const Subject& subject, const Demand& demand) {
-  return subject.builtin.function->is_slow || demand.listed;
-}
-
-ExactSweep::ExactSweep(std::shared_ptr<runtime::Device> device, const Subject& subject,
-                       const spec::Rule& rule, const Demand& demand)
-    : device_(std::move(device)),
-      subject_(&subject),
-      rule_(&rule),
-      width_(demand.widths.front()),
-      calls_(demand.listed),
-      clause_inputs_(rule.clauses.size()) {
-  const Function& output = *subject.builtin.function->outputs_at(width_).front();
-  const Format& format = subject.builtin.format;
-  if (!calls_) calls_ = std::make_shared<std::vector<Inputs>>(list_tuples(output, format, demand));
+void ExactSweep::choose_inputs() {
+  const Contract& first = contracts().front();
+  calls_ = inputs().listed;
+  if (!calls_) {
+    const Format type = first.signature.argument_type();
+    if (Signature::of(*first.function, type).arguments != first.signature.arguments)
+      throw Unsupported("arguments of different types need a list of inputs");
+    calls_ = std::make_shared<std::vector<Inputs>>(list_tuples(*first.function, type, inputs()));
+  }
+  clause_inputs_.resize(first.rule->clauses.size());
   for (const Inputs& call : *calls_) {
-    const spec::Clause& clause = rule.clause_at(oracle::point_of(output, format, call));
-    ++clause_inputs_[static_cast<std::size_t>(&clause - rule.clauses.data())];
+    const spec::Clause& clause = first.rule->clause_at(first.point(call));
+    ++clause_inputs_[static_cast<std::size_t>(&clause - first.rule->clauses.data())];
     is_bounded_.push_back(clause.is_bounded());
     fingerprints_ += fingerprint(call);
   }
 }
 
-void ExactSweep::judge(std::size_t first, std::size_t end, Measurement& measurement) const {
-  const std::span some = std::span(*calls_).subspan(first, end - first);
-  const Format& format = subject_->builtin.format;
-  const std::vector outputs = subject_->builtin.function->outputs_at(width_);
-  for (std::size_t output = 0; output < outputs.size(); ++output) {
-    const Bits mask = outputs[output]->result_format(format).all_bits();
-    std::vector<Sample> samples;
-    for (const Bits result : run_subject_on(device_, *subject_, width_, output, some))
-      samples.push_back({outputs[output], first + samples.size(), some[samples.size()], result & mask});
-    Findings findings = settle({outputs[output], format, rule_}, samples);
-    findings.inputs = some.size();
-    measurement.add_output(output, findings);
-    if (!subject_->compared) continue;
-    const Subject& compared = *subject_->compared;
-    const std::vector others =
-        run_subject_on(device_, compared, compared.builtin.widths.front(), output, some);
-    Count differences = measurement.differences.value_or(0);
-    for (std::size_t call = 0; call < some.size(); ++call)
-      differences += (others[call] & mask) == samples[call].result ? 0 : 1;
-    measurement.differences = differences;
-  }
-  for (std::size_t call = first; call < end; ++call)
-    measurement.unbounded_inputs += is_bounded_[call] ? 0 : 1;
+SweepFacts ExactSweep::facts() const {
+  SweepFacts all = facts_of(contracts(), clause_inputs_);
+  all.planned = calls_->size();
+  all.inputs_digest = fmt::format("{:016x}", fingerprints_);
+  return all;
 }
 
-std::uint64_t ExactSweep::run(const Stint& stint, const Progress& progress, Measurement& measurement) const {
+std::vector<Inputs> ExactSweep::some_inputs(std::size_t count) const {
+  std::vector<Inputs> calls;
+  std::mt19937_64 random(inputs().mixed_seed());
+  std::ranges::sample(*calls_, std::back_inserter(calls), static_cast<std::ptrdiff_t>(count), random);
+  std::ranges::shuffle(calls, random);
+  return calls;
+}
+
+/// Only the list's own calls are judged, so it gives its first with each special argument.
+std::vector<Inputs> ExactSweep::special_inputs() const {
+  const std::vector wanted = Sweep::special_inputs();
+  std::vector<Inputs> found;
+  for (std::size_t index = 0; index < wanted.size(); ++index) {
+    const std::size_t argument = index * wanted[index].size() / wanted.size();
+    const auto call = std::ranges::find(*calls_, wanted[index][argument],
+                                        [&](const Inputs& each) { return each[argument]; });
+    if (call != calls_->end()) found.push_back(*call);
+  }
+  return found;
+}
+
+void ExactSweep::judge_calls(std::size_t first, std::size_t end, PartialResult& result) const {
+  const std::span calls = std::span(*calls_).subspan(first, end - first);
+  const subject::ListResults given = subject::run_calls(*subjects().front(), calls);
+  const subject::ListResults others = compares() ? subject::run_calls(*subjects().back(), calls) : given;
+  for (const Contract& contract : contracts()) {
+    std::vector<Sample> samples;
+    for (std::size_t call = 0; call < calls.size(); ++call) {
+      const Bits bits = given[contract.output][call];
+      samples.push_back({contract.output, first + call, calls[call], bits});
+      if (bits != others[contract.output][call]) result.differences = result.differences.value_or(0) + 1;
+    }
+    result.add(settle(contract, samples));
+    count_results(result, contract, calls.size());
+  }
+  for (std::size_t call = first; call < end; ++call) result.unbounded_inputs += is_bounded_[call] ? 0 : 1;
+}
+
+WorkDone ExactSweep::main_pass(const WorkItem& item, const Progress& progress) {
   const Stopwatch stopwatch;
   const auto call_at = [&](std::uint64_t place) {
-    return static_cast<std::size_t>(Count{calls_->size()} * place / Part::whole);
+    return static_cast<std::size_t>(Count{calls_->size()} * place / InputRange::whole);
   };
   constexpr std::size_t calls_at_once = 1U << 13U;
-  const std::uint64_t step = Part::whole / (1 + (calls_->size() / calls_at_once));
-  if (subject_->compared) measurement.differences = 0;
-  std::uint64_t place = stint.part.begin;
+  const std::uint64_t step = InputRange::whole / (1 + (calls_->size() / calls_at_once));
+  WorkDone done{.results = {{.judge = "mpfr"}}, .end = item.range.begin};
+  if (compares()) done.results.front().differences = 0;
   do {
-    const std::size_t first = call_at(place);
-    place = std::min(place + step, stint.part.end);
-    if (first < call_at(place)) judge(first, call_at(place), measurement);
-    progress(static_cast<double>(place - stint.part.begin) / static_cast<double>(stint.part.size()));
-  } while (place < stint.part.end && stopwatch.seconds() < stint.seconds);
-  measurement.judge = "mpfr";
-  measurement.inputs_digest = fmt::format("{:016x}", fingerprints_);
-  measurement.standing.planned = calls_->size();
-  return place;
+    const std::size_t first = call_at(done.end);
+    done.end = std::min(done.end + step, item.range.end);
+    if (first < call_at(done.end)) judge_calls(first, call_at(done.end), done.results.front());
+    progress(static_cast<double>(done.end - item.range.begin) / static_cast<double>(item.range.size()));
+  } while (done.end < item.range.end && stopwatch.seconds() < item.seconds);
+  return done;
 }
 
 }  // namespace ulpscope::measure

@@ -4,40 +4,32 @@
 #include <optional>
 #include <vector>
 
-#include "measure/campaign.hpp"
-#include "measure/measurement.hpp"
+#include "measure/sweep.hpp"
 
 namespace ulpscope::measure {
 
 /// How many samples are taken by default where MPFR judges most of them. Nothing where the fast judge does.
-std::optional<std::uint64_t> most_by_mpfr(const Function& function, const Format& format,
+std::optional<std::uint64_t> most_by_mpfr(const Function& function, const Signature& signature,
                                           const spec::Rule& rule);
 
-/// A sweep of a list of calls at one width, each of which MPFR judges.
-class ExactSweep {
+/// A sweep of a list of calls at one width, each of which MPFR judges. It serves a user's list, a function
+/// that has no fast judge, and a signature of mixed formats.
+class ExactSweep final : public Sweep {
  public:
-  /// Whether the demand gives a list, or the function has no fast judge.
-  static bool serves(const Subject& subject, const Demand& demand);
+  using Sweep::Sweep;
 
-  /// The subject and the rule must outlive it.
-  ExactSweep(std::shared_ptr<runtime::Device> device, const Subject& subject, const spec::Rule& rule,
-             const Demand& demand);
+  void choose_inputs() override;
 
-  /// Adds some of the stint's part to the measurement, and gives the end of what was done.
-  std::uint64_t run(const Stint& stint, const Progress& progress, Measurement& measurement) const;
-
-  [[nodiscard]] const std::vector<Inputs>& calls() const { return *calls_; }
-
-  /// For each clause of the rule, how many calls it applies to.
-  [[nodiscard]] const std::vector<std::uint64_t>& clause_inputs() const { return clause_inputs_; }
+ protected:
+  [[nodiscard]] InputMode input_mode() const override { return subjects().front()->list_mode(); }
+  WorkDone main_pass(const WorkItem& item, const Progress& progress) override;
+  [[nodiscard]] SweepFacts facts() const override;
+  [[nodiscard]] std::vector<Inputs> some_inputs(std::size_t count) const override;
+  [[nodiscard]] std::vector<Inputs> special_inputs() const override;
 
  private:
-  void judge(std::size_t first, std::size_t end, Measurement& measurement) const;
+  void judge_calls(std::size_t first, std::size_t end, PartialResult& result) const;
 
-  std::shared_ptr<runtime::Device> device_;
-  const Subject* subject_;
-  const spec::Rule* rule_;
-  unsigned width_;
   std::shared_ptr<const std::vector<Inputs>> calls_;
   std::vector<std::uint64_t> clause_inputs_;
   std::vector<bool> is_bounded_;  ///< For each call.

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "measure/findings.hpp"
+#include "measure/results/recording.hpp"
 
 namespace ulpscope::measure {
 
@@ -13,11 +13,11 @@ namespace ulpscope::measure {
 class ListedJudge {
  public:
   struct Outcome {
-    Findings findings;
+    PartialResult result;
     std::vector<std::uint64_t> clause_inputs;
   };
 
-  explicit ListedJudge(const Standard& standard) : standard_(standard) {}
+  explicit ListedJudge(Contract contract) : contract_(std::move(contract)) {}
 
   /// Prepares the host's fast judge, if the function has one argument and cells. Only the first call works.
   void build_cells();
@@ -26,14 +26,13 @@ class ListedJudge {
   /// the rest. Without, MPFR judges all. Threads may call it at once. Throws JudgeMismatch.
   [[nodiscard]] Outcome judge(std::span<const Sample> samples, bool with_cells) const;
 
-  [[nodiscard]] const Function* output() const { return standard_.function; }
   /// "mpfr", or the instruction set of the fast judge.
   [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
   class Model;
 
-  Standard standard_;
+  Contract contract_;
   std::string name_ = "mpfr";
   bool has_tried_cells_ = false;
   std::shared_ptr<const Model> model_;

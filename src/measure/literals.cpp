@@ -7,12 +7,16 @@
 #include <random>
 #include <set>
 
+#include "core/digest.hpp"
+#include "core/packing.hpp"
 #include "measure/inputs/special_values.hpp"
 #include "measure/inputs/tuples.hpp"
-#include "measure/listed_subject.hpp"
-#include "measure/subject_text.hpp"
-#include "oracle/numbers.hpp"
+#include "measure/results/confirmation.hpp"
+#include "measure/results/recording.hpp"
+#include "oracle/exact/numbers.hpp"
 #include "runtime/task_graph.hpp"
+#include "subject/call.hpp"
+#include "subject/list_runner.hpp"
 
 namespace ulpscope::measure {
 namespace {
@@ -23,7 +27,8 @@ constexpr std::size_t most_literal_calls = 256;
 /// Follows the results, to show that the kernel ran to its end.
 constexpr Bits end_mark = 0x656e64;
 
-/// Where folding and hardware most often part: zeros, infinities, NaN, subnormals and the ends of the range.
+/// Where folding and hardware most often differ: zeros, infinities, NaN, subnormals and the ends of the
+/// range.
 Values extreme_values(const Format& format) {
   Values values;
   for (const double value : {0, 1, -1, -2, 3}) values.insert(format.encode(value));
@@ -38,11 +43,11 @@ Values extreme_values(const Format& format) {
 }
 
 /// For each argument, those of its values that lie in its range, or else the ends of the range.
-std::vector<Inputs> choices_for(const Function& output, const Format& format, const Demand& demand,
+std::vector<Inputs> choices_for(const Function& output, const Format& format, const InputSpec& input_spec,
                                 const std::function<Values(const Format&)>& values_of) {
   std::vector<Inputs> choices(output.arity());
   for (std::size_t argument = 0; argument < output.arity(); ++argument) {
-    const Runs& runs = demand.runs[argument];
+    const Runs& runs = input_spec.runs[argument];
     std::ranges::copy_if(values_of(output.argument_format(argument, format)),
                          std::back_inserter(choices[argument]),
                          [&](Bits value) { return overlaps_any(runs, {value, value}); });
@@ -67,25 +72,31 @@ std::vector<Inputs> combinations(const std::vector<Inputs>& choices, std::size_t
   return calls;
 }
 
-std::size_t lanes_of(const Subject& subject, unsigned width) {
-  return subject.builtin.function->is_geometric() ? 1 : width;
+/// The lanes of the output whose number the kernel is given.
+std::vector<U64> chosen_output(const subject::TracedOutputs& outputs, U64 number) {
+  std::vector chosen = outputs.front();
+  for (std::uint64_t output = 1; output < outputs.size(); ++output) {
+    for (std::size_t lane = 0; lane < chosen.size(); ++lane)
+      chosen[lane] = select(number == output, outputs[output][lane], chosen[lane]);
+  }
+  return chosen;
 }
 
 std::string value_text(const Format& format, Bits bits) {
   return format.is_integer() ? oracle::decimal_text(format, bits) : oracle::hex_float_text(format, bits);
 }
 
-std::string inputs_text(const Sample& sample, const Format& format) {
+std::string inputs_text(const Sample& sample, const Contract& contract) {
   Names inputs;
   for (const Bits input : sample.inputs)
-    inputs.push_back(value_text(sample.output->argument_format(inputs.size(), format), input));
+    inputs.push_back(value_text(contract.signature.arguments[inputs.size()], input));
   return fmt::format("{}", fmt::join(inputs, ","));
 }
 
-std::string difference_text(const Sample& sample, const Format& format, Bits at_run_time) {
-  const Format own = sample.output->result_format(format);
-  return fmt::format("at {}{}: {} from constants, {} at run time", inputs_text(sample, format),
-                     sample.output->label.empty() ? "" : ", the " + sample.output->label,
+std::string difference_text(const Sample& sample, const Contract& contract, Bits at_run_time) {
+  const Format& own = contract.signature.result;
+  return fmt::format("at {}{}: {} from constants, {} at run time", inputs_text(sample, contract),
+                     contract.function->label.empty() ? "" : ", the " + contract.function->label,
                      value_text(own, sample.result), value_text(own, at_run_time));
 }
 
@@ -96,21 +107,21 @@ bool is_same_result(const Format& format, Bits left, Bits right) {
 
 }  // namespace
 
-std::vector<Inputs> literal_inputs(const Function& output, const Format& format, const Demand& demand,
+std::vector<Inputs> literal_inputs(const Function& output, const Format& format, const InputSpec& input_spec,
                                    std::vector<Inputs> worst) {
   std::vector<Inputs> calls = std::move(worst);
   if (output.is_slow) {
     // Their arguments have to suit each other, and an order near 2^31 would never end.
-    Demand few = demand;
+    InputSpec few = input_spec;
     few.samples = most_literal_calls / 4;
     std::ranges::move(list_tuples(output, format, few), std::back_inserter(calls));
   } else {
-    std::mt19937_64 random(demand.mixed_seed());
-    const std::vector extremes =
-        combinations(choices_for(output, format, demand, extreme_values), most_literal_calls * 3 / 4, random);
+    std::mt19937_64 random(input_spec.mixed_seed());
+    const std::vector extremes = combinations(choices_for(output, format, input_spec, extreme_values),
+                                              most_literal_calls * 3 / 4, random);
     const auto specials = [&](const Format& own) { return special_values(own, output.arity() > 1); };
     std::ranges::copy(extremes, std::back_inserter(calls));
-    std::ranges::move(combinations(choices_for(output, format, demand, specials),
+    std::ranges::move(combinations(choices_for(output, format, input_spec, specials),
                                    most_literal_calls - extremes.size(), random),
                       std::back_inserter(calls));
   }
@@ -119,8 +130,8 @@ std::vector<Inputs> literal_inputs(const Function& output, const Format& format,
   return calls;
 }
 
-runtime::Kernel literal_kernel(const Subject& subject, unsigned width, std::span<const Inputs> calls) {
-  const std::size_t lanes = lanes_of(subject, width);
+runtime::KernelPointer literal_kernel(const subject::Subject& subject, std::span<const Inputs> calls) {
+  const std::size_t lanes = subject.lanes();
   ir::Builder builder("subject", 1);
   const ir::Array results = builder.output<std::uint64_t>("results");
   const U64 output = builder.scalar<std::uint64_t>("output");
@@ -131,24 +142,23 @@ runtime::Kernel literal_kernel(const Subject& subject, unsigned width, std::span
         arguments[lane].push_back(builder.own(U64(input)));
     }
     const std::vector<U64> given =
-        chosen_output(trace_call(builder, subject.builtin, width, arguments), output);
+        chosen_output(subject::trace_call(builder, subject.builtin(), subject.width(), arguments), output);
     for (std::size_t lane = 0; lane < std::min(lanes, calls.size() - first); ++lane)
       results.store(static_cast<std::uint32_t>(first + lane), given[lane]);
   }
   results.store(static_cast<std::uint32_t>(calls.size()), builder.own(U64(end_mark)));
-  return kernel_calling(subject.builtin, std::move(builder).finish());
+  return subject::kernel_calling(subject.builtin(), std::move(builder).finish());
 }
 
-std::array<std::vector<Bits>, 2> run_literals_on(const std::shared_ptr<runtime::Device>& device,
-                                                 const Subject& subject, unsigned width, std::size_t output,
-                                                 std::span<const Inputs> calls) {
+std::array<std::vector<Bits>, 2> run_literals(const subject::Subject& subject, std::size_t output,
+                                              std::span<const Inputs> calls) {
   using runtime::Transfer;
   const auto results = std::make_shared<runtime::Buffer>("results", (calls.size() + 1) * sizeof(Bits));
-  const auto kernel = std::make_shared<runtime::Kernel>(literal_kernel(subject, width, calls));
+  const auto kernel = literal_kernel(subject, calls);
   const auto task =
       std::make_shared<runtime::Task>(runtime::Task{kernel, {results, std::uint64_t{output}}, 1});
-  runtime::Plan plan({{{results, Transfer::every_execution, Transfer::every_execution}}, {task}}, device,
-                     std::make_shared<runtime::Profile>());
+  runtime::Plan plan({{{results, Transfer::every_execution, Transfer::every_execution}}, {task}},
+                     subject.device(), std::make_shared<runtime::Profile>());
 
   const auto run_over = [&](Bits filling) {
     const std::span found = results->view<Bits>();
@@ -160,69 +170,72 @@ std::array<std::vector<Bits>, 2> run_literals_on(const std::shared_ptr<runtime::
   return {run_over(0), run_over(~Bits{0})};
 }
 
-Measurement measure_literals(const std::shared_ptr<runtime::Device>& device, const Subject& subject,
-                             const spec::Rule& rule, unsigned width, std::span<const Inputs> calls) {
-  const Format& format = subject.builtin.format;
-  const std::vector outputs = subject.builtin.function->outputs_at(width);
-  Measurement measurement{.width = width, .judge = "mpfr"};
+PartialResult measure_literals(subject::Subject& subject, const spec::Rule& rule,
+                               std::span<const Inputs> calls) {
+  const subject::ListResults at_run_time = subject::run_calls(subject, calls);
+  std::vector<Contract> contracts;
+  PartialResult result{.judge = "mpfr"};
   Names differences;
   Names undefined;
   std::size_t only_as_constants = 0;
-  for (std::size_t output = 0; output < outputs.size(); ++output) {
-    const Standard standard{outputs[output], format, &rule};
-    const Format own = outputs[output]->result_format(format);
-    const auto [folded, again] = run_literals_on(device, subject, width, output, calls);
-    const std::vector at_run_time = run_subject_on(device, subject, width, output, calls);
+  for (std::size_t output = 0; output < at_run_time.size(); ++output) {
+    const Contract& contract =
+        contracts.emplace_back(*subject.outputs()[output], subject.signature(output), rule, output);
+    const Format& own = contract.signature.result;
+    const auto violates = [&](const Sample& sample) {
+      return assess(contract, sample).outcome == spec::Outcome::violates;
+    };
+    const auto [folded, again] = run_literals(subject, output, calls);
+    count_results(result, contract, calls.size());
     for (std::size_t index = 0; index < calls.size(); ++index) {
-      Sample sample{outputs[output], index, calls[index], folded[index] & own.all_bits()};
+      Sample sample{output, index, calls[index], folded[index] & own.all_bits()};
       if (folded[index] != again[index]) {
-        undefined.push_back(inputs_text(sample, format));
-        if (assess(standard, sample).outcome != spec::Outcome::violates)
-          sample.result = again[index] & own.all_bits();
+        undefined.push_back(inputs_text(sample, contract));
+        if (!violates(sample)) sample.result = again[index] & own.all_bits();
       }
-      const std::uint64_t failures_before = measurement.findings.failures;
-      measurement.findings.add(standard, sample);
-      const Bits usual = at_run_time[index] & own.all_bits();
+      result.add(settle(contract, sample));
+      const Bits usual = at_run_time[output][index];
       if (is_same_result(own, sample.result, usual)) continue;
-      differences.push_back(difference_text(sample, format, usual));
-      if (measurement.findings.failures > failures_before &&
-          spec::assess(rule, *outputs[output], format, calls[index], usual).outcome !=
-              spec::Outcome::violates) {
+      differences.push_back(difference_text(sample, contract, usual));
+      if (violates(sample) && !violates({output, index, calls[index], usual})) {
         // These are listed first.
         std::rotate(differences.begin() + static_cast<std::ptrdiff_t>(only_as_constants++),
                     differences.end() - 1, differences.end());
       }
     }
   }
-  measurement.findings.inputs = calls.size();
-  measurement.findings.differing = differences.size();
 
   std::vector<std::uint64_t> clause_inputs(rule.clauses.size());
   for (const Inputs& call : calls) {
-    const spec::Clause& clause = rule.clause_at(oracle::point_of(*outputs.front(), format, call));
+    const spec::Clause& clause = rule.clause_at(contracts.front().point(call));
     ++clause_inputs[static_cast<std::size_t>(&clause - rule.clauses.data())];
+    if (!clause.is_bounded()) ++result.unbounded_inputs;
   }
-  conclude(measurement, rule, format, outputs, clause_inputs);
+  SweepFacts facts = facts_of(contracts, clause_inputs);
+  facts.inputs_digest = digest_of(pack(std::vector(calls.begin(), calls.end())));
+  confirm(result, contracts, std::move(facts));
 
-  if (measurement.findings.failures > 0) {
-    measurement.diagnosis.push_back(
+  // So few inputs show no pattern.
+  result.failure_samples.clear();
+  if (result.failures > 0) {
+    result.failure.diagnosis.push_back(
         only_as_constants == 0
             ? "the same inputs fail at run time"
             : fmt::format("constant folding breaks the bound for {} results that meet it at run time",
                           only_as_constants));
   }
   if (!undefined.empty()) {
-    measurement.notes.push_back(fmt::format(
+    result.notes.push_back(fmt::format(
         "for {} calls the compiler stores no result, so the buffer keeps what it held; the first is at {}",
         undefined.size(), undefined.front()));
   }
-  if (differences.empty()) return measurement;
+  if (differences.empty()) return result;
   constexpr std::size_t most_shown = 8;
-  measurement.notes.push_back(fmt::format("{} of {} results differ from those at run time",
-                                          differences.size(), calls.size() * outputs.size()));
+  result.notes.push_back(fmt::format("{} of {} results differ from those at run time", differences.size(),
+                                     calls.size() * contracts.size()));
   differences.resize(std::min(differences.size(), most_shown));
-  std::ranges::move(differences, std::back_inserter(measurement.notes));
-  return measurement;
+  std::ranges::move(differences, std::back_inserter(result.notes));
+  return result;
 }
 
 }  // namespace ulpscope::measure

@@ -2,102 +2,37 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <map>
-#include <numeric>
 #include <random>
 
-#include "core/parallel.hpp"
 #include "measure/inputs/special_values.hpp"
-#include "measure/judge/traced_records.hpp"
-#include "measure/listed_subject.hpp"
-#include "measure/subject_text.hpp"
+#include "measure/results/recording.hpp"
+#include "os/parallel.hpp"
+#include "subject/kernel.hpp"
 
 namespace ulpscope::measure {
 namespace {
 
-bool is_ordinary(const Function& function, const Format& format, const Inputs& call) {
+bool is_ordinary(const std::vector<Format>& formats, const Inputs& call) {
   for (std::size_t index = 0; index < call.size(); ++index) {
-    const double size = std::abs(function.argument_format(index, format).decode(call[index]));
+    const double size = std::abs(formats[index].decode(call[index]));
     if (std::isnan(size) || size < 0x1p-6 || size >= 0x1p4) return false;
   }
   return true;
 }
 
-std::function<LaneResults()> through_a_list(const std::shared_ptr<runtime::Device>& device,
-                                            const Subject& subject, unsigned width,
-                                            std::vector<Bits> arguments) {
-  const Function& function = *subject.builtin.function;
-  std::vector<std::shared_ptr<ListedSubject>> outputs;
-  while (outputs.size() < function.outputs_at().size()) {
-    outputs.push_back(std::make_shared<ListedSubject>(device, subject, width, outputs.size(),
-                                                      arguments.size() / function.arity()));
-  }
-  return [outputs, arguments = std::move(arguments)] {
-    LaneResults results;
-    for (const auto& output : outputs) {
-      const std::span found = output->run(arguments);
-      results.emplace_back(found.begin(), found.end());
-    }
-    return results;
-  };
-}
-
-/// The vectors are a multiple of lane_run.
-std::function<LaneResults()> through_a_tile(const std::shared_ptr<runtime::Device>& device,
-                                            const Builtin& builtin, unsigned width,
-                                            const KernelPointer& kernel, std::span<const Bits> arguments) {
-  using runtime::Buffer;
-  using runtime::Transfer;
-  const std::size_t arity = builtin.function->arity();
-  const std::size_t slots = arguments.size() / arity;
-  std::vector<std::uint32_t> places(slots);
-  const auto tiles = std::make_shared<Buffer>("neighbours", sizeof(Tile) + arguments.size_bytes());
-  tiles->view<Tile>().front() = {.inputs = {.count = slots, .axes = {{{.step = listed_step}}}}};
-  const std::span list = tiles->view<Bits>().last(arguments.size());
-  for (std::uint32_t slot = 0; slot < slots; ++slot) {
-    const std::uint32_t vector = slot / width;
-    places[slot] = (((vector / lane_run * width) + (slot % width)) * lane_run) + (vector % lane_run);
-    std::ranges::copy(arguments.subspan(slot * arity, arity), list.subspan(places[slot] * arity).begin());
-  }
-  const unsigned bytes = stored_bytes(*builtin.function, builtin.format);
-  const std::size_t outputs = builtin.function->outputs_at().size();
-  const auto stored = std::make_shared<Buffer>("their results", outputs * room_for(slots) * bytes);
-  const auto finished = std::make_shared<Buffer>("finished", sizeof(std::uint32_t));
-  const std::uint64_t none = 0;
-  const std::uint64_t groups = ((slots / width) + kernel->code.group_size - 1) / kernel->code.group_size;
-  const auto task = std::make_shared<runtime::Task>(runtime::Task{
-      kernel, {tiles, stored, none, none, none, groups, finished}, static_cast<std::uint32_t>(groups)});
-  const auto plan = std::make_shared<runtime::Plan>(
-      runtime::TaskGraph{{{tiles, Transfer::first_execution},
-                          {stored, Transfer::on_demand, Transfer::every_execution},
-                          {finished, Transfer::first_execution}},
-                         {task}},
-      device, std::make_shared<runtime::Profile>());
-  return [=] {
-    plan->execute();
-    LaneResults results(outputs, std::vector<Bits>(slots));
-    for (std::size_t output = 0; output < outputs; ++output) {
-      const std::byte* own = stored->storage().data() + (output * room_for(slots) * bytes);
-      for (std::size_t slot = 0; slot < slots; ++slot)
-        results[output][slot] = load_salted(own, bytes, places[slot], 0);
-    }
-    return results;
-  };
-}
-
 }  // namespace
 
-std::vector<Inputs> special_calls(const Function& function, const Format& format, const Demand& demand) {
+std::vector<Inputs> special_calls(const Signature& signature, const InputSpec& input_spec) {
   std::vector<Inputs> values;
-  for (const Runs& runs : demand.runs) {
+  for (const Runs& runs : input_spec.runs) {
     Inputs& own = values.emplace_back();
-    for (const Bits value : special_values(function.argument_format(values.size() - 1, format), true)) {
+    for (const Bits value : special_values(signature.arguments[values.size() - 1], true)) {
       if (overlaps_any(runs, {value, value})) own.push_back(value);
     }
     if (own.empty()) return {};
   }
-  std::mt19937_64 random(demand.mixed_seed());
+  std::mt19937_64 random(input_spec.mixed_seed());
   std::vector<Inputs> calls;
   for (std::size_t argument = 0; argument < values.size(); ++argument) {
     for (const Bits value : values[argument]) {
@@ -109,24 +44,22 @@ std::vector<Inputs> special_calls(const Function& function, const Format& format
   return calls;
 }
 
-NeighbourPass::NeighbourPass(const std::shared_ptr<runtime::Device>& device, const Subject& subject,
-                             unsigned width, const KernelPointer& kernel, std::span<const Inputs> inputs,
+NeighbourPass::NeighbourPass(subject::Subject& subject, const InputMode& mode, std::span<const Inputs> inputs,
                              std::span<const Inputs> specials, std::size_t size)
-    : builtin_(subject.builtin), width_(width), calls_(specials.begin(), specials.end()) {
+    : formats_(subject.argument_formats()),
+      width_(subject.lanes()),
+      calls_(specials.begin(), specials.end()) {
   std::ranges::copy(inputs.first(std::min(size, inputs.size())), std::back_inserter(calls_));
   fill_vectors(inputs, specials.size());
-  std::vector<Bits> arguments;
-  for (const std::uint32_t call : slots_) std::ranges::copy(calls_[call], std::back_inserter(arguments));
-  execute_ = kernel && !subject.native ? through_a_tile(device, builtin_, width, kernel, arguments)
-                                       : through_a_list(device, subject, width, std::move(arguments));
+  for (const std::uint32_t call : slots_) std::ranges::copy(calls_[call], std::back_inserter(arguments_));
+  list_.emplace(subject, slots_.size(), mode);
 }
 
 void NeighbourPass::fill_vectors(std::span<const Inputs> inputs, std::size_t specials) {
   constexpr std::size_t most_ordinary = 64;
   const auto unrelated = static_cast<std::uint32_t>(calls_.size());
   for (const Inputs& call : inputs) {
-    if (calls_.size() < unrelated + most_ordinary && is_ordinary(*builtin_.function, builtin_.format, call))
-      calls_.push_back(call);
+    if (calls_.size() < unrelated + most_ordinary && is_ordinary(formats_, call)) calls_.push_back(call);
   }
   const auto all = static_cast<std::uint32_t>(calls_.size());
   const std::uint32_t first_ordinary = all > unrelated ? unrelated : static_cast<std::uint32_t>(specials);
@@ -144,21 +77,21 @@ void NeighbourPass::fill_vectors(std::span<const Inputs> inputs, std::size_t spe
       slots_[slots_.size() - width_ + lane] = call;
     }
   }
-  while (slots_.size() % (std::size_t{lane_run} * width_) != 0) add_vector(0, all);
+  while (slots_.size() % (std::size_t{subject::kernel_lane_run} * width_) != 0) add_vector(0, all);
 }
 
-Sample NeighbourPass::sample_at(const Function& output, std::size_t slot, Bits result) const {
-  Sample sample{&output, after_the_sweep + slot, calls_[slots_[slot]], result, FailureKind::neighbours};
+Sample NeighbourPass::sample_at(std::size_t output, std::size_t slot, Bits result) const {
+  Sample sample{output, after_the_sweep + slot, calls_[slots_[slot]], result, FailureKind::neighbours};
   sample.lane = static_cast<unsigned>(slot % width_);
   for (const std::uint32_t call : std::span(slots_).subspan(slot - sample.lane, width_))
     sample.lanes.push_back(calls_[call]);
   return sample;
 }
 
-void NeighbourPass::judge(const Standard& standard, std::span<const Bits> results, Findings& findings) const {
-  const Format format = standard.function->result_format(standard.format);
+void NeighbourPass::judge(const Contract& contract, std::span<const Bits> results, PartialResult& sum) const {
+  const Format& format = contract.signature.result;
   const auto result_at = [&](std::size_t slot) {
-    const Bits result = results[slot] & format.all_bits();
+    const Bits result = results[slot];
     return !format.is_integer() && format.is_nan(result) ? format.quiet_nan() : result;
   };
   std::vector<std::optional<Bits>> first(calls_.size());
@@ -176,29 +109,27 @@ void NeighbourPass::judge(const Standard& standard, std::span<const Bits> result
     if (varies[slots_[slot]] != 0) outcomes[slots_[slot]][result_at(slot)].push_back(slot);
   }
   std::erase_if(outcomes, [](const auto& own) { return own.empty(); });
-  std::vector<Findings> found(outcomes.size());
+  std::vector<PartialResult> found(outcomes.size());
   parallel_for(outcomes.size(), [&](std::size_t index) {
     std::uint64_t failures = 0;
     for (const auto& [result, slots] : outcomes[index]) {
-      const std::uint64_t before = found[index].failures;
-      found[index].add(
-          standard, sample_at(*standard.function, slots.front(), results[slots.front()] & format.all_bits()));
+      const Count before = found[index].failures;
+      const Sample sample = sample_at(contract.output, slots.front(), results[slots.front()]);
+      record_sample(found[index], contract, sample, assess(contract, sample));
       if (found[index].failures > before) failures += slots.size();
     }
     const bool always_fails = found[index].failures == outcomes[index].size();
     found[index].failures = failures;
     if (always_fails) found[index] = {};
   });
-  for (const Findings& own : found) findings.add(own);
+  for (const PartialResult& own : found) sum.add(own);
 }
 
-Findings NeighbourPass::run(const spec::Rule& rule) {
-  const LaneResults results = execute_();
-  const std::vector outputs = builtin_.function->outputs_at();
-  Findings findings;
-  for (std::size_t output = 0; output < outputs.size(); ++output)
-    judge({outputs[output], builtin_.format, &rule}, results[output], findings);
-  return findings;
+PartialResult NeighbourPass::run(std::span<const Contract> contracts) {
+  const subject::ListResults results = list_->run(arguments_);
+  PartialResult sum;
+  for (const Contract& contract : contracts) judge(contract, results[contract.output], sum);
+  return sum;
 }
 
 }  // namespace ulpscope::measure

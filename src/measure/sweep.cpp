@@ -7,38 +7,15 @@
 #include <future>
 #include <utility>
 
-#include <random>
-#include "core/float_environment.hpp"
 #include "core/own_code.hpp"
-#include "core/packing.hpp"
-#include "measure/criteria.hpp"
-#include "measure/diagnosis.hpp"
-#include "measure/guard.hpp"
-#include "measure/inputs/unmodelled.hpp"
-#include "measure/listed_subject.hpp"
-#include "measure/subject_text.hpp"
-#include "runtime/group_limit.hpp"
-#include "runtime/out_of_memory.hpp"
+#include "measure/exact_sweep.hpp"
+#include "measure/fast_sweep.hpp"
+#include "measure/results/diagnosis.hpp"
+#include "measure/results/recording.hpp"
+#include "os/float_environment.hpp"
 
 namespace ulpscope::measure {
 namespace {
-
-/// The host judges a few million results sooner than a GPU's judge compiles.
-SweepOptions with_judge_for(const Demand& demand, SweepOptions options) {
-  double inputs = 1;
-  for (const Runs& runs : demand.runs) inputs *= total_size(runs);
-  const bool is_short = !demand.searches() && std::min(inputs, static_cast<double>(demand.samples)) <= 0x1p22;
-  if (options.judge == "auto" && is_short) options.judge = "host";
-  return options;
-}
-
-Kernels unjudged_kernels(const std::shared_ptr<runtime::Device>& device, const Subject& subject,
-                         const Demand& demand, unsigned most_threads = UINT_MAX) {
-  Kernels kernels{.subject_device = device, .most_threads = most_threads};
-  for (runtime::Kernel& kernel : subject_kernels(*device, subject, demand, most_threads))
-    kernels.subjects.push_back(std::make_shared<runtime::Kernel>(std::move(kernel)));
-  return kernels;
-}
 
 /// A library says nothing of its functions' types, and one that is called wrongly gives nonsense.
 std::string type_hint(const Builtin& builtin, unsigned width) {
@@ -49,263 +26,195 @@ std::string type_hint(const Builtin& builtin, unsigned width) {
       builtin.name, width > 1 ? fmt::format("vectors of {} ", width) : "", builtin.format.name);
 }
 
+/// For results that the main pass has counted as inputs already.
+void add_failures(PartialResult& result, const PartialResult& further) {
+  result.failures += further.failures;
+  result.add_errors(further);
+}
+
 }  // namespace
 
-std::vector<runtime::Kernel> subject_kernels(const runtime::Device& device, const Subject& subject,
-                                             const Demand& demand, unsigned most_threads) {
-  const Drawing drawing = Selection(subject.builtin.format, demand).drawing();
-  std::vector<runtime::Kernel> kernels;
-  for (const unsigned width : demand.widths)
-    kernels.push_back(subject_kernel(subject, width, drawing, group_size_on(device, most_threads)));
-  if (const auto& other = subject.compared)
-    kernels.push_back(
-        subject_kernel(*other, other->builtin.widths.front(), drawing, group_size_on(device, most_threads)));
+std::unique_ptr<Sweep> Sweep::make(subject::Subjects subjects, spec::Rule rule, InputSpec inputs,
+                                   SweepOptions options, std::shared_ptr<subject::Subject> compared) {
+  const DefaultFloatEnvironment environment;
+  if (std::ranges::any_of(inputs.runs, &Runs::empty) || inputs.samples == 0)
+    throw InputError("there is no input to check");
+  // Fewer samples must not start a search, since the job was planned without one.
+  if (!inputs.searches()) inputs.search_seconds = 0;
+  if (!inputs.searches()) inputs.search_steps = 0;
+  const subject::Subject& first = *subjects.front();
+  const Function& function = *first.builtin().function;
+  if (const std::optional most = most_by_mpfr(function, first.signature(0), rule);
+      most && !inputs.keeps_samples)
+    inputs.samples = std::min(inputs.samples, *most);
+  if (function.is_slow || inputs.listed || !first.signature(0).is_uniform())
+    return std::make_unique<ExactSweep>(std::move(subjects), std::move(rule), std::move(inputs),
+                                        std::move(options), std::move(compared));
+  return std::make_unique<FastSweep>(std::move(subjects), std::move(rule), std::move(inputs),
+                                     std::move(options), std::move(compared));
+}
+
+Sweep::Sweep(subject::Subjects subjects, spec::Rule rule, InputSpec inputs, SweepOptions options,
+             std::shared_ptr<subject::Subject> compared)
+    : subjects_(std::move(subjects)),
+      width_count_(subjects_.size()),
+      rule_(std::move(rule)),
+      inputs_(std::move(inputs)),
+      options_(std::move(options)) {
+  const subject::Subject& first = *subjects_.front();
+  for (std::size_t output = 0; output < first.outputs().size(); ++output)
+    contracts_.emplace_back(*first.outputs()[output], first.signature(output), rule_, output);
+  if (compared) subjects_.push_back(std::move(compared));
+}
+
+std::vector<runtime::KernelPointer> Sweep::subject_kernels() const {
+  std::vector<runtime::KernelPointer> kernels;
+  for (const auto& subject : subjects_)
+    std::ranges::move(subject->kernels(input_mode()), std::back_inserter(kernels));
   return kernels;
 }
 
-ForeseenKernels foresee_kernels(const std::shared_ptr<runtime::Device>& device, const Subject& subject,
-                                const spec::Rule& rule, const Demand& demand, const SweepOptions& options) {
-  if (ExactSweep::serves(subject, demand)) return {};
-  Kernels kernels = unjudged_kernels(device, subject, demand);
-  set_judges(kernels, setups_for(subject, rule, demand), with_judge_for(demand, options).judge);
-  return {kernels.subjects,
-          kernels.judge_device == device ? kernels.for_judging() : std::vector<KernelPointer>()};
-}
-
-Sweep::Sweep(std::shared_ptr<runtime::Device> device, Subject subject, spec::Rule rule, Demand demand,
-             const SweepOptions& options, const std::shared_ptr<runtime::Profile>& profile)
-    : device_(std::move(device)),
-      subject_(std::move(subject)),
-      rule_(std::move(rule)),
-      demand_(std::move(demand)),
-      may_fall_back_(options.judge == "auto"),
-      early_calls_(subject_, demand_.widths.front()),
-      outputs_(subject_.builtin.function->outputs_at(demand_.widths.front())) {
-  const DefaultFloatEnvironment environment;
-  const Builtin& builtin = subject_.builtin;
-  if (std::ranges::any_of(demand_.runs, &Runs::empty) || demand_.samples == 0)
-    throw InputError("there is no input to check");
-  // Whether the work can be divided was told from the demand as it was given.
-  if (!demand_.searches()) demand_.search_seconds = 0;
-  if (!demand_.searches()) demand_.search_steps = 0;
-  if (const std::optional most = most_by_mpfr(*builtin.function, builtin.format, rule_);
-      most && !demand_.insists)
-    demand_.samples = std::min(demand_.samples, *most);
-  runtime::with_fitting_groups(*device_,
-                               [&](unsigned most_threads) { prepare(most_threads, options, profile); });
-}
-
-void Sweep::prepare(unsigned most_threads, const SweepOptions& options,
-                    const std::shared_ptr<runtime::Profile>& profile) {
-  kernels_.clear();
-  if (ExactSweep::serves(subject_, demand_)) {
-    kernels_.emplace_back(
-        device_, std::make_shared<runtime::Kernel>(
-                     listed_kernel(subject_, demand_.widths.front(), group_size_on(*device_, most_threads))));
-  } else {
-    const Kernels subjects = unjudged_kernels(device_, subject_, demand_, most_threads);
-    for (const KernelPointer& kernel : subjects.subjects) kernels_.emplace_back(device_, kernel);
-    device_->expect(subjects.subjects);
-    campaign_ = std::make_unique<Campaign>(subject_, rule_, subjects, demand_,
-                                           with_judge_for(demand_, options), profile);
-    const Kernels& kernels = campaign_->kernels();
-    for (const KernelPointer& kernel : kernels.for_judging())
-      kernels_.emplace_back(kernels.judge_device, kernel);
-    kernels.judge_device->expect(kernels.for_judging());
+void Sweep::expect_kernels(std::span<Sweep* const> sweeps) {
+  if (sweeps.empty()) return;
+  // Subjects and judges never share a program, so that neither can change how the other is compiled.
+  for (const auto kernels_of : {&Sweep::subject_kernels, &Sweep::judge_kernels}) {
+    std::vector<runtime::KernelPointer> kernels;
+    for (const Sweep* sweep : sweeps) std::ranges::move((sweep->*kernels_of)(), std::back_inserter(kernels));
+    sweeps.front()->device()->expect(kernels);
   }
+}
 
+void Sweep::compile() {
   std::vector<std::future<void>> compiling;
-  programs_.resize(kernels_.size());
-  for (const auto& entry : kernels_) {
-    compiling.push_back(std::async(std::launch::async, [&, &program = programs_[compiling.size()]] {
-      profile->record("compile " + entry.second->code.name,
-                      [&] { program = entry.first->program(*entry.second); });
+  for (const auto& subject : subjects_) {
+    compiling.push_back(std::async(std::launch::async, [&] {
+      options_.profile->record("compile subject", [&] { subject->compile(input_mode()); });
     }));
   }
-  if (campaign_) campaign_->lay_out();
-  for (auto& compiled : compiling) compiled.get();
+  compile_judges();
+  for (std::future<void>& compiled : compiling) compiled.get();
 }
 
 std::vector<std::pair<std::string, std::string>> Sweep::sources() const {
   std::vector<std::pair<std::string, std::string>> sources;
-  for (const auto& [device, kernel] : kernels_)
-    sources.emplace_back(kernel->code.name, device->source(*kernel));
+  for (const auto& subject : subjects_) {
+    const std::vector kernels = subject->kernels(input_mode());
+    sources.emplace_back("subject", kernels.empty() ? "" : device()->source(*kernels.front()));
+  }
+  const std::vector judges = judge_kernels();
+  for (const runtime::KernelPointer& kernel : judges)
+    sources.emplace_back(kernel->code.name, device()->source(*kernel));
+  if (judges.empty() && !input_mode().listed) sources.emplace_back("judge", "");
   return sources;
 }
 
-Yield Sweep::run_campaign(const Stint& stint, const Progress& progress) {
-  Stint own{.part = stint.part, .seconds = stint.seconds};
-  if (!stint.bookmark.empty()) unpack(stint.bookmark, own.part.begin, own.bookmark);
-  const Leg leg = campaign_->run(own, progress);
-  Yield yield{.end = leg.end};
-  if (demand_.searches() && (leg.end < Part::whole || !leg.search.empty()))
-    yield = {.bookmark = pack(leg.end, leg.search)};
+std::vector<Inputs> Sweep::special_inputs() const {
+  return special_calls(contracts_.front().signature, inputs_);
+}
 
-  const std::vector<std::uint64_t> clause_inputs = campaign_->clause_inputs();
-  const Runs& unmodelled = campaign_->unmodelled();
-  for (std::size_t width = 0; width < demand_.widths.size(); ++width) {
-    Measurement& measurement = yield.measurements.emplace_back();
-    measurement.width = demand_.widths[width];
-    measurement.judge = campaign_->kernels().judge_name;
-    measurement.search_steps = leg.search_steps;
-    measurement.unbounded_inputs = leg.unbounded_inputs;
-    measurement.inputs_digest = campaign_->inputs_digest();
-    Count differences = 0;
-    for (std::size_t output = 0; output < outputs_.size(); ++output) {
-      measurement.add_output(output, leg.findings[output][width]);
-      differences += leg.findings[output].back().differing;
-    }
-    if (subject_.compared) measurement.differences = differences;
-    finish(stint, width, clause_inputs, measurement);
-    if (demand_.searches() && yield.bookmark.empty() && leg.search_steps == 0)
-      measurement.notes.emplace_back("there was no search, since no sample had an error to follow");
-    measurement.standing.planned = campaign_->inputs();
-    measurement.standing.covers_range = demand_.is_exhaustive() && unmodelled.empty();
-    if (!unmodelled.empty())
-      measurement.notes.push_back(unmodelled_note(subject_.builtin.format, unmodelled));
+void Sweep::add_neighbours(std::size_t width, Count planned, PartialResult& result) {
+  subject::Subject& subject = *subjects_[width];
+  if (!neighbours_.contains(width)) {
+    // Each input takes three vectors. A GPU's whole sweep lasts milliseconds, so it can spare fewer.
+    const unsigned most = device()->info().is_gpu ? 1U << 12U : 1U << 16U;
+    const auto size = static_cast<std::size_t>(
+        std::clamp<Count>(planned / 512 / subject.lanes(), 64, most / subject.lanes()));
+    neighbours_.try_emplace(width, subject, input_mode(), some_inputs(std::max<std::size_t>(size, 1024)),
+                            special_inputs(), size);
   }
-  return yield;
+  NeighbourPass& pass = neighbours_.at(width);
+  add_failures(result, pass.run(contracts_));
+  result.neighbour_inputs = pass.inputs();
 }
 
-/// Other programs may hold most of a GPU's memory, and a driver may end long loops early. Neither the length
-/// of a batch nor that of a loop changes any result.
-Yield Sweep::run_within_limits(const Stint& stint, const Progress& progress) {
-  while (true) {
-    try {
-      return run_campaign(stint, progress);
-    } catch (const runtime::OutOfDeviceMemory&) {
-      if (!campaign_->shorten_batches()) throw;
-    } catch (const UnfinishedKernel&) {
-      if (!campaign_->shorten_loops()) throw;
-    }
+void Sweep::add_unstable_results(PartialResult& result) {
+  std::vector<std::vector<Sample>> samples(contracts_.size());
+  std::uint64_t serial = after_the_sweep;
+  for (const auto& [output, call, first, later] :
+       subjects_.front()->unstable_results([&] { return some_inputs(1024); })) {
+    for (const Bits bits : {first, later})
+      samples[output].push_back({output, serial++, call, bits, FailureKind::varies});
   }
+  for (const Contract& contract : contracts_)
+    add_failures(result, settle(contract, samples[contract.output]));
 }
 
-Yield Sweep::run_by_mpfr(const Stint& stint, const Progress& progress) {
-  if (!exact_) exact_.emplace(device_, subject_, rule_, demand_);
-  Yield yield{.measurements = {{.width = demand_.widths.front()}}};
-  yield.end = exact_->run(stint, progress, yield.measurements.front());
-  finish(stint, 0, exact_->clause_inputs(), yield.measurements.front());
-  return yield;
-}
-
-std::vector<Inputs> Sweep::some_inputs(std::size_t count) const {
-  if (!exact_) return campaign_->some_inputs(count);
-  std::vector<Inputs> calls;
-  std::mt19937_64 random(demand_.mixed_seed());
-  std::ranges::sample(exact_->calls(), std::back_inserter(calls), static_cast<std::ptrdiff_t>(count), random);
-  std::ranges::shuffle(calls, random);
-  return calls;
-}
-
-NeighbourPass& Sweep::neighbours_at(std::size_t width) {
-  if (neighbours_.contains(width)) return neighbours_.at(width);
-  const Builtin& builtin = subject_.builtin;
-  const unsigned lanes = demand_.widths[width];
-  std::vector specials = special_calls(*builtin.function, builtin.format, demand_);
-  if (exact_) {
-    // Only the list's own calls are judged elsewhere, so it gives the first with each special argument.
-    const auto found = std::exchange(specials, {});
-    for (std::size_t index = 0; index < found.size(); ++index) {
-      const std::size_t argument = index * builtin.function->arity() / found.size();
-      const auto call = std::ranges::find(exact_->calls(), found[index][argument],
-                                          [&](const Inputs& each) { return each[argument]; });
-      if (call != exact_->calls().end()) specials.push_back(*call);
-    }
+WorkDone Sweep::confirmed_pass(const WorkItem& item, const Progress& progress) {
+  WorkDone done = main_pass(item, progress);
+  SweepFacts whole = facts();
+  whole.first_width = subjects_.front()->width();
+  for (std::size_t width = 0; width < width_count_; ++width) {
+    const subject::Subject& subject = *subjects_[width];
+    PartialResult& result = done.results[width];
+    if (item.range.begin == 0 && !item.search && subject.lanes() > 1)
+      add_neighbours(width, whole.planned, result);
+    if (width == 0) add_unstable_results(result);
+    whole.type_hint = type_hint(subject.builtin(), subject.width());
+    confirm(result, contracts_, whole);
+    // A list need not reach the small inputs at all, so nothing is said of where it passes.
+    for (const Run& run : inputs_.listed ? Runs() : inputs_.runs.front())
+      result.least_input =
+          std::min(result.least_input, std::abs(subject.argument_formats().front().decode(run.first)));
   }
-  // Each input takes three vectors. A GPU's whole sweep lasts milliseconds, so it can spare fewer.
-  const Count planned = exact_ ? exact_->calls().size() : campaign_->inputs();
-  const auto size = static_cast<std::size_t>(
-      std::clamp<Count>(planned / 512 / lanes, 64, (device_->info().is_gpu ? 1U << 12U : 1U << 16U) / lanes));
-  return neighbours_
-      .try_emplace(width, device_, subject_, lanes, exact_ ? nullptr : campaign_->kernels().subjects[width],
-                   some_inputs(std::max<std::size_t>(size, 1024)), specials, size)
-      .first->second;
+  return done;
 }
 
-void Sweep::finish(const Stint& stint, std::size_t width, std::span<const std::uint64_t> clause_inputs,
-                   Measurement& measurement) {
-  const auto add = [&](const Findings& further) {
-    measurement.findings.failures += further.failures;
-    measurement.findings.raise_champions(further);
-  };
-  const bool is_first = stint.part.begin == 0 && stint.bookmark.empty();
-  if (is_first && measurement.width > 1 && !subject_.builtin.function->is_geometric()) {
-    NeighbourPass& pass = neighbours_at(width);
-    add(pass.run(rule_));
-    measurement.neighbour_inputs = pass.inputs();
-  }
-  if (width == 0)
-    add(settle(standard_of(outputs_.front()),
-               early_calls_.varying(device_, [&] { return some_inputs(1024); })));
-  // The verdict goes by the whole sweep's clauses, but the count is of this stint.
-  const Count unbounded_inputs = std::exchange(measurement.unbounded_inputs, 0);
-  conclude(measurement, rule_, subject_.builtin.format, outputs_, clause_inputs);
-  measurement.unbounded_inputs = unbounded_inputs;
-}
-
-void Sweep::explain_failures(Measurement& measurement) const {
-  const Format& format = subject_.builtin.format;
-  const Sample& worst = measurement.findings.failure.sample;
-  double least_input = std::numeric_limits<double>::infinity();
-  // A list need not reach the small inputs at all, so nothing is said of where it passes.
-  for (const Run& run : demand_.listed ? Runs() : demand_.runs.front())
-    least_input = std::min(least_input, std::abs(format.decode(run.first)));
-  measurement.standing.symptoms = symptoms_of(standard_of(outputs_.front()), measurement.findings,
-                                              least_input, measurement.standing.is_bounded);
-  if (measurement.findings.failures == 0 || worst.cause == FailureKind::varies) return;
-
-  const std::size_t output = measurement.standing.failure.output;
-  const std::size_t lanes = worst.output->length > 0 ? 1 : measurement.width;
+void Sweep::rerun_worst_failure(subject::Subject& subject, WorstCase& failure) const {
+  const Sample& worst = failure.sample;
   const std::vector<Bits> again =
-      run_subject_on(device_, subject_, measurement.width, output, std::vector(lanes, worst.inputs));
-  const Format own = worst.output->result_format(format);
+      subject::run_calls(subject, std::vector(subject.lanes(), worst.inputs))[worst.output];
+  const Format& format = contracts_[worst.output].signature.result;
   const auto repeats = [&](Bits result) {
-    return result == worst.result || (!own.is_integer() && own.is_nan(result) && own.is_nan(worst.result));
+    return result == worst.result ||
+           (!format.is_integer() && format.is_nan(result) && format.is_nan(worst.result));
   };
   if (std::ranges::none_of(again, repeats)) {
-    measurement.standing.rerun_notes.push_back(
-        fmt::format("run alone, the worst failing input gives {:#x}: the result depends on its neighbours, "
-                    "or varies",
-                    again[0]));
-  } else if (std::ranges::count_if(again, repeats) == 1 && lanes > 1) {
-    measurement.standing.rerun_diagnosis.push_back(fmt::format(
-        "the worst input fails only in lane {}", std::ranges::find_if(again, repeats) - again.begin()));
+    failure.notes.push_back(fmt::format(
+        "run alone, the worst failing input gives {:#x}: the result depends on its neighbours, or varies",
+        again[0]));
+  } else if (std::ranges::count_if(again, repeats) == 1 && subject.lanes() > 1) {
+    failure.diagnosis.push_back(fmt::format("the worst input fails only in lane {}",
+                                            std::ranges::find_if(again, repeats) - again.begin()));
   }
 }
 
-std::vector<Measurement> Sweep::run(const Progress& progress) { return work({}, progress).measurements; }
-
-Yield Sweep::work(const Stint& stint, const Progress& progress) {
+WorkDone Sweep::work(const WorkItem& item, const Progress& progress) {
   const DefaultFloatEnvironment environment;
-  const Progress tell = progress ? progress : [](double /*fraction*/) {};
-  Yield yield;
-  try {
-    yield = campaign_ ? run_within_limits(stint, tell) : run_by_mpfr(stint, tell);
-  } catch (const JudgeMismatch& mismatch) {
-    if (!may_fall_back_ || !campaign_ || campaign_->kernels().judge_name != "device") throw;
-    campaign_->judge_on_host();
-    yield = run_within_limits(stint, tell);
-    for (Measurement& measurement : yield.measurements)
-      measurement.notes.push_back(fmt::format("judged on the host, since on the device {}", mismatch.what()));
-  }
-  for (Measurement& measurement : yield.measurements) {
-    Standing& standing = measurement.standing;
-    standing.first_width = demand_.widths.front();
-    const Findings& findings = measurement.findings;
-    if (measurement.width != standing.first_width && standing.differing == 0 &&
-        findings.failure.sample == yield.measurements.front().findings.failure.sample) {
-      standing.symptoms = yield.measurements.front().standing.symptoms;
-      standing.rerun_diagnosis = yield.measurements.front().standing.rerun_diagnosis;
-    } else if (findings.failures > 0 || (!standing.is_bounded && !findings.outliers.empty())) {
-      explain_failures(measurement);
+  Names notes;
+  WorkDone done;
+  while (done.results.empty()) {
+    try {
+      done = confirmed_pass(item, progress ? progress : [](double /*fraction*/) {});
+    } catch (const DeviceError& error) {
+      if (!adapt_to(error, notes)) throw;
     }
-    measurement.exhaustive = standing.covers_range && stint.part.begin == 0 && yield.end == Part::whole;
-    measurement.diagnosis = standing.diagnosis(subject_.builtin.format);
-    standing.type_hint = type_hint(subject_.builtin, measurement.width);
-    std::ranges::move(standing.notes(findings.failures), std::back_inserter(measurement.notes));
   }
-  return yield;
+  const PartialResult& first = done.results.front();
+  for (std::size_t width = 0; width < width_count_; ++width) {
+    PartialResult& result = done.results[width];
+    result.notes.insert(result.notes.end(), notes.begin(), notes.end());
+    if (width > 0 && result.differing == 0 && result.failure.sample == first.failure.sample) {
+      // The same results have the same diagnosis.
+      result.failure_samples = first.failure_samples;
+      result.failure.diagnosis = first.failure.diagnosis;
+      continue;
+    }
+    study_failures(result.failure_samples, contracts_);
+    if (result.failures > 0 && result.failure.sample.cause != FailureKind::varies)
+      rerun_worst_failure(*subjects_[width], result.failure);
+  }
+  return done;
+}
+
+std::vector<PartialResult> Sweep::run(const Progress& progress) {
+  const DefaultFloatEnvironment environment;
+  if (!std::exchange(has_run_, true)) {
+    expect_kernels(std::array{this});
+    std::future<void> compiled = std::async(std::launch::async, [&] { compile(); });
+    choose_inputs();
+    compiled.get();
+  }
+  return work({}, progress).results;
 }
 
 }  // namespace ulpscope::measure

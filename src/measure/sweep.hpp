@@ -1,88 +1,107 @@
 #pragma once
 
-#include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include <map>
-#include "measure/campaign.hpp"
-#include "measure/early_calls.hpp"
-#include "measure/exact_sweep.hpp"
-#include "measure/measurement.hpp"
 #include "measure/neighbours.hpp"
+#include "measure/results/confirmation.hpp"
+#include "measure/work_item.hpp"
 
 namespace ulpscope::measure {
 
-/// What one stint found.
-struct Yield {
-  std::vector<Measurement> measurements;  ///< For each width. The clauses are those of the whole sweep.
-  /// Of the part that was done. A sweep that searches has done none of it until it has done all.
-  std::uint64_t end = 0;
-  std::string bookmark;
+/// None of these changes what a sweep finds.
+struct SweepOptions {
+  /// "auto", "device", "host", or one of the host's instruction sets.
+  std::string judge = "auto";
+  std::uint64_t tile_length = undecided_capacity;
+  std::uint64_t batch_length = 0;  ///< Inputs in a batch. Zero suits the device.
+  bool uses_filters = true;
+  std::shared_ptr<runtime::Profile> profile = std::make_shared<runtime::Profile>();
 };
 
-/// One for each demanded width.
-std::vector<runtime::Kernel> subject_kernels(const runtime::Device& device, const Subject& subject,
-                                             const Demand& demand, unsigned most_threads = UINT_MAX);
+/// Any thread may be the one that calls it, but only one at a time.
+using Progress = std::function<void(double fraction)>;
 
-struct ForeseenKernels {
-  std::vector<KernelPointer> subjects;
-  std::vector<KernelPointer> judges;
+/// What one work item found.
+struct WorkDone {
+  std::vector<PartialResult> results;  ///< For each width.
+  std::uint64_t end = 0;               ///< Of the item's range, as far as it was done.
+  std::optional<SearchState> search;   ///< If a sweep that searches is still to be finished.
 };
 
-/// What a sweep with these arguments will ask the device to compile, unless MPFR alone judges it.
-ForeseenKernels foresee_kernels(const std::shared_ptr<runtime::Device>& device, const Subject& subject,
-                                const spec::Rule& rule, const Demand& demand, const SweepOptions& options);
-
-/// Judges one subject on the demanded inputs, at the demanded widths. A geometric function takes one width.
+/// Judges one function on its inputs, at one or more widths. FastSweep and ExactSweep do the main pass. This
+/// class adds what both need: the neighbour pass, the first calls, MPFR's confirmation and the diagnosis.
 class Sweep {
  public:
-  /// Compiles the kernels while it builds the cells. It takes no memory on the device, so it can go on beside
-  /// another sweep's run. Throws Unsupported or DeviceError.
-  Sweep(std::shared_ptr<runtime::Device> device, Subject subject, spec::Rule rule, Demand demand,
-        const SweepOptions& options = {},
-        const std::shared_ptr<runtime::Profile>& profile = std::make_shared<runtime::Profile>());
+  /// There is a subject for each width, and only one if MPFR alone judges. The sweep counts where their
+  /// results differ from those of `compared`. It compiles nothing yet. Throws Unsupported or InputError.
+  static std::unique_ptr<Sweep> make(subject::Subjects subjects, spec::Rule rule, InputSpec inputs,
+                                     SweepOptions options = {},
+                                     std::shared_ptr<subject::Subject> compared = {});
+  /// Tells their device what the sweeps will compile, so that it can share programs among them.
+  static void expect_kernels(std::span<Sweep* const> sweeps);
+
+  Sweep(subject::Subjects subjects, spec::Rule rule, InputSpec inputs, SweepOptions options,
+        std::shared_ptr<subject::Subject> compared);
   Sweep(const Sweep&) = delete;
   Sweep& operator=(const Sweep&) = delete;
-  ~Sweep() = default;
+  virtual ~Sweep() = default;
 
-  /// One measurement for each width. Throws DeviceError. It may be run again, and is then warm.
-  std::vector<Measurement> run(const Progress& progress = {});
-  /// The same for some of the work. If the demand searches, the stint's part must be the whole.
-  Yield work(const Stint& stint, const Progress& progress);
+  /// Both come before work(), and may run side by side. They take no memory on the device, so they can also
+  /// go on beside another sweep's work. They throw Unsupported or DeviceError.
+  void compile();
+  virtual void choose_inputs() = 0;
+
+  /// Throws DeviceError.
+  WorkDone work(const WorkItem& item, const Progress& progress = {});
+  /// All of the above, for the whole sweep. It may be run again, and is then warm.
+  std::vector<PartialResult> run(const Progress& progress = {});
 
   /// Each kernel's name and source.
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> sources() const;
 
- private:
-  [[nodiscard]] Standard standard_of(const Function* output) const {
-    return {output, subject_.builtin.format, &rule_};
-  }
-  void prepare(unsigned most_threads, const SweepOptions& options,
-               const std::shared_ptr<runtime::Profile>& profile);
-  Yield run_campaign(const Stint& stint, const Progress& progress);
-  Yield run_within_limits(const Stint& stint, const Progress& progress);
-  Yield run_by_mpfr(const Stint& stint, const Progress& progress);
-  [[nodiscard]] std::vector<Inputs> some_inputs(std::size_t count) const;
-  NeighbourPass& neighbours_at(std::size_t width);
-  /// Adds what the first calls and the neighbours show, and concludes.
-  void finish(const Stint& stint, std::size_t width, std::span<const std::uint64_t> clause_inputs,
-              Measurement& measurement);
-  void explain_failures(Measurement& measurement) const;
+ protected:
+  [[nodiscard]] virtual InputMode input_mode() const = 0;
+  /// Those that run on the subject's device.
+  [[nodiscard]] virtual std::vector<runtime::KernelPointer> judge_kernels() const { return {}; }
+  virtual void compile_judges() {}
+  virtual WorkDone main_pass(const WorkItem& item, const Progress& progress) = 0;
+  /// After an error: changes how the main pass works, if that could help, and says whether it did. It may add
+  /// a note.
+  virtual bool adapt_to(const DeviceError& /*error*/, Names& /*notes*/) { return false; }
+  [[nodiscard]] virtual SweepFacts facts() const = 0;
+  /// A random draw from its inputs.
+  [[nodiscard]] virtual std::vector<Inputs> some_inputs(std::size_t count) const = 0;
+  /// Some of its inputs that have a special value as an argument.
+  [[nodiscard]] virtual std::vector<Inputs> special_inputs() const;
 
-  std::shared_ptr<runtime::Device> device_;
-  Subject subject_;
+  /// With the compared one last.
+  [[nodiscard]] const subject::Subjects& subjects() const { return subjects_; }
+  [[nodiscard]] std::size_t width_count() const { return width_count_; }
+  [[nodiscard]] bool compares() const { return subjects_.size() > width_count_; }
+  [[nodiscard]] const std::shared_ptr<runtime::Device>& device() const { return subjects_.front()->device(); }
+  [[nodiscard]] const std::vector<Contract>& contracts() const { return contracts_; }
+  [[nodiscard]] const InputSpec& inputs() const { return inputs_; }
+  [[nodiscard]] const SweepOptions& options() const { return options_; }
+
+ private:
+  [[nodiscard]] std::vector<runtime::KernelPointer> subject_kernels() const;
+  WorkDone confirmed_pass(const WorkItem& item, const Progress& progress);
+  void add_neighbours(std::size_t width, Count planned, PartialResult& result);
+  void add_unstable_results(PartialResult& result);
+  void rerun_worst_failure(subject::Subject& subject, WorstCase& failure) const;
+
+  subject::Subjects subjects_;
+  std::size_t width_count_;
   spec::Rule rule_;
-  Demand demand_;
-  bool may_fall_back_;
-  EarlyCalls early_calls_;
-  std::map<std::size_t, NeighbourPass> neighbours_;  ///< By the place of the width in the demand.
-  std::optional<ExactSweep> exact_;
-  std::vector<const Function*> outputs_;
-  std::unique_ptr<Campaign> campaign_;  ///< None where MPFR alone judges.
-  std::vector<std::pair<std::shared_ptr<runtime::Device>, KernelPointer>> kernels_;
-  std::vector<std::shared_ptr<runtime::Program>> programs_;  ///< Held, so that the device keeps them.
+  std::vector<Contract> contracts_;
+  InputSpec inputs_;
+  SweepOptions options_;
+  std::map<std::size_t, NeighbourPass> neighbours_;  ///< By the number of the subject.
+  bool has_run_ = false;
 };
 
 }  // namespace ulpscope::measure

@@ -1,3 +1,3 @@
 ulpscope_module(oracle
-  USES core
+  USES os
   PRIVATELY ulpscope_exact_arithmetic)

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/isolate.hpp"
-#include "core/parallel.hpp"
+#include "os/isolate.hpp"
+#include "os/parallel.hpp"
 #include "reject/output.hpp"
 
 namespace ulpscope::reject {
@@ -33,7 +33,8 @@ std::vector<Json> in_workers(std::size_t count, double timeout,
   };
   std::vector<Json> answers;
   // Compilers count their errors aloud, and here errors are what is wanted.
-  const Isolation isolation{.seconds = timeout, .workers = thread_count(), .chatter = Chatter::dropped};
+  const Isolation isolation{
+      .seconds = timeout, .workers = thread_count(), .output_policy = OutputPolicy::dropped};
   for (const Isolated& each : run_isolated(count, task, isolation)) {
     answers.push_back(each.failure.empty() ? Json::parse(each.answer)
                                            : Json{{"failure", "the compiler " + each.failure}});

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/worker.hpp"
+#include "os/worker.hpp"
 #include "reject/rows.hpp"
 
 /// `ulpscope reject`: calls with an argument of the wrong type must not compile.

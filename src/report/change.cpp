@@ -8,14 +8,14 @@
 #include <functional>
 
 #include <compare>
-#include "oracle/numbers.hpp"
+#include "oracle/exact/numbers.hpp"
 #include "report/figures.hpp"
 
 namespace ulpscope::report {
 namespace {
 
-using Region = Landscape::Region;
-using Scale = Landscape::Scale;
+using Region = ErrorProfile::Region;
+using Scale = ErrorProfile::Scale;
 
 /// A worst error is promised to this many ULP, so two judges may differ by it on the same results.
 constexpr double promised_ulp = 0x1p-20;
@@ -49,7 +49,7 @@ Count fixed_inputs(const Row& row) { return row.search_steps > 0 ? row.samples :
 /// Whether each region holds the largest error of every input in it. With several arguments, the fast judge
 /// shows a block only at its worst input.
 bool has_whole_regions(const Row& row) {
-  return row.argument_formats.size() == 1 || row.landscape.by_tile.counts.empty();
+  return row.argument_formats.size() == 1 || row.error_profile.by_tile.counts.empty();
 }
 
 /// Collects the ways in which one measured row is worse than another.
@@ -62,7 +62,7 @@ class Losses {
     if (after_->unbounded_inputs > before_->unbounded_inputs)
       add("inputs with no bound {} -> {}", before_->unbounded_inputs, after_->unbounded_inputs);
     compare_largest_errors();
-    if (before_->landscape == after_->landscape) return std::move(found_);
+    if (before_->error_profile == after_->error_profile) return std::move(found_);
     if (has_whole_regions(*before_) && has_whole_regions(*after_)) {
       compare_regions();
     } else {
@@ -105,20 +105,21 @@ class Losses {
 
   /// Regions are cut where the results put them, so each is held to all the old ones that it overlaps.
   void compare_regions() {
-    const Format& format = after_->landscape.format;
+    const Format& format = after_->error_profile.format;
     double widest = 0;
     std::string larger;
     std::string failing;
-    for (const Region& region : after_->landscape.regions) {
+    for (const Region& region : after_->error_profile.regions) {
       double old_error = -1;
       Count old_failures = 0;
-      for (const Region& old : before_->landscape.regions) {
+      for (const Region& old : before_->error_profile.regions) {
         if (!old.run.overlaps(region.run)) continue;
         old_failures += old.failures;
         if (!has_own_scale(region)) old_error = std::max(old_error, old.ulp);
         if (has_own_scale(region) && old.scale == region.scale) old_error = std::max(old_error, old.error);
       }
-      if (region.failures > 0 && old_failures == 0 && failing.empty() && !before_->landscape.regions.empty())
+      if (region.failures > 0 && old_failures == 0 && failing.empty() &&
+          !before_->error_profile.regions.empty())
         failing = "new failures " + span_text(format, region.run);
       // Regions are stored with five digits.
       const double allowed = (old_error * (1 + 2e-4)) + (has_own_scale(region) ? 0 : 4 * promised_ulp);
@@ -135,8 +136,8 @@ class Losses {
 
   /// If more inputs lie in blocks whose error is above some size, then some block has got worse.
   void compare_blocks() {
-    const std::vector<Count>& before = before_->landscape.by_tile.counts;
-    const std::vector<Count>& after = after_->landscape.by_tile.counts;
+    const std::vector<Count>& before = before_->error_profile.by_tile.counts;
+    const std::vector<Count>& after = after_->error_profile.by_tile.counts;
     if (before.empty()) return;
     Count old_tail = std::max(before_->excused, after_->excused) - after_->excused;
     Count new_tail = 0;
@@ -167,7 +168,7 @@ class Losses {
   void compare_regions_by_chance() {
     for (const Scale scale : {Scale::ulp, Scale::absolute, Scale::relative, Scale::none}) {
       std::vector<double> errors;
-      for (const Region& old : before_->landscape.regions) {
+      for (const Region& old : before_->error_profile.regions) {
         if (old.scale == scale && std::isfinite(old.error)) errors.push_back(old.error);
       }
       constexpr std::size_t several = 8;
@@ -183,12 +184,12 @@ class Losses {
       const auto is_above = [&](const Region& region) {
         return region.scale == scale && std::isfinite(region.error) && region.error > height;
       };
-      const auto& regions = after_->landscape.regions;
+      const auto& regions = after_->error_profile.regions;
       const auto count = static_cast<std::size_t>(std::ranges::count_if(regions, is_above));
       if (count < (is_level ? several / 2 : several)) continue;
       const Region& first = *std::ranges::find_if(regions, is_above);
       add("{} regions are over {:.4g} {}, the first {}", count, height, unit_of(first),
-          span_text(after_->landscape.format, first.run));
+          span_text(after_->error_profile.format, first.run));
     }
   }
 
@@ -247,7 +248,7 @@ Change change_between(const Row& before, const Row& after, bool has_same_seed) {
   if (std::is_gt(trend) || !losses.empty()) {
     change.kind = Change::Kind::worse;
     if (!losses.empty()) change.remarks = std::move(losses);
-    if (const Case* worst = std::is_gt(trend) ? deciding_case(after) : nullptr)
+    if (const JudgedCase* worst = std::is_gt(trend) ? deciding_case(after) : nullptr)
       change.remarks.push_back("worst at " + place_text(worst->inputs, after.argument_formats));
     if (!after.was_measured()) change.remarks.push_back(after.reason.substr(0, after.reason.find('\n')));
   } else if (has_gains) {

@@ -6,19 +6,19 @@
 #include <cmath>
 
 #include <cctype>
-#include "oracle/numbers.hpp"
+#include "oracle/exact/numbers.hpp"
 
 namespace ulpscope::report {
 namespace {
 
 /// A formula can allow an error of any size, which would then read like a failure.
-bool is_allowed_by_formula(const Case& judged) {
+bool is_allowed_by_formula(const JudgedCase& judged) {
   return !judged.fails && std::abs(judged.error_ulp) >= 1e4 &&
          judged.rule.find("inherited") != std::string::npos;
 }
 
 /// Empty if the error's size says it best.
-std::string fault_text(const Case& judged) {
+std::string fault_text(const JudgedCase& judged) {
   const Format& format = judged.result_format;
   const auto in_place = [&] {
     return fmt::format("{} for {}", oracle::decimal_text(format, judged.result),
@@ -65,13 +65,13 @@ std::string failures_text(const Row& row) {
                      among_neighbours ? fmt::format(" and {} neighbours", row.neighbour_inputs) : "");
 }
 
-const Case* deciding_case(const Row& row) {
+const JudgedCase* deciding_case(const Row& row) {
   if (row.worst_failure) return &*row.worst_failure;
   if (row.closest && row.verdict == Verdict::pass) return &*row.closest;
   return row.worst ? &*row.worst : nullptr;
 }
 
-std::string figure_text(const Case& judged) {
+std::string figure_text(const JudgedCase& judged) {
   if (std::string fault = fault_text(judged); !fault.empty()) return fault;
   const bool has_own_scale =
       judged.error && (judged.error_unit == "absolute" || judged.error_unit == "relative");
@@ -85,7 +85,7 @@ std::string figure_text(const Case& judged) {
 }
 
 std::string figure_text(const Row& row) {
-  const Case* judged = deciding_case(row);
+  const JudgedCase* judged = deciding_case(row);
   if (judged == nullptr) return row.max_ulp ? fmt::format("{:.6g} ULP", *row.max_ulp) : "-";
   std::string text = figure_text(*judged);
   // A file of an earlier release has the largest absolute or relative error, but not its case.
@@ -98,7 +98,7 @@ std::string figure_text(const Row& row) {
   return !row.exhaustive && is_number ? ">=" + text : text;
 }
 
-std::string error_text(const Case& judged) {
+std::string error_text(const JudgedCase& judged) {
   const auto either = [](const std::string& text, double number, int digits) {
     return text.empty() ? fmt::format("{:+.{}g}", number, digits) : text;
   };
@@ -122,13 +122,13 @@ std::string kind_text(const std::string& kind) {
 
 Names remarks_on(const Row& row) {
   Names remarks;
-  const Case* deciding = deciding_case(row);
+  const JudgedCase* deciding = deciding_case(row);
   if (deciding != nullptr && is_allowed_by_formula(*deciding))
     remarks.push_back(
         fmt::format("the formula allows an error of {:.4g} ULP there", std::abs(deciding->error_ulp)));
   const auto finite = row.failure_kinds.find("finite");
-  for (const Case* other : {row.closest ? &*row.closest : nullptr,
-                            finite == row.failure_kinds.end() ? nullptr : &finite->second}) {
+  for (const JudgedCase* other : {row.closest ? &*row.closest : nullptr,
+                                  finite == row.failure_kinds.end() ? nullptr : &finite->second}) {
     if (deciding == nullptr || std::isfinite(deciding->error_ulp)) break;
     if (other == nullptr || std::isinf(other->error_ulp) || other->error_ulp == 0) continue;
     remarks.push_back(fmt::format("the worst finite error is {}, at {}", figure_text(*other),

@@ -22,16 +22,16 @@ std::string failures_text(const Row& row);
 
 /// The case that decided the verdict: the worst failure, or else the error that came closest to its bound.
 /// With no bound, the largest error. Null if there is none.
-const Case* deciding_case(const Row& row);
+const JudgedCase* deciding_case(const Row& row);
 
 /// The size of the error on its rule's scale, such as "0.501 ULP" or "2.1e-07 abs", or what is wrong: "NaN".
-std::string figure_text(const Case& judged);
+std::string figure_text(const JudgedCase& judged);
 
 /// That of the deciding case, marked if it comes from samples.
 std::string figure_text(const Row& row);
 
 /// In full: "-4.058329716 ULP; -6.19e-05 absolute".
-std::string error_text(const Case& judged);
+std::string error_text(const JudgedCase& judged);
 
 /// What a key of Row::failure_kinds means.
 std::string kind_text(const std::string& kind);

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <iterator>
 
-#include "oracle/numbers.hpp"
+#include "oracle/exact/numbers.hpp"
 #include "report/json_parts.hpp"
 #include "report/page_text.hpp"
 #include "report/text.hpp"
@@ -22,7 +22,7 @@ Json page_call(const Inputs& call, const Row& row) {
   return inputs;
 }
 
-Json page_case(const Case& judged, const Row& row) {
+Json page_case(const JudgedCase& judged, const Row& row) {
   Json lanes = Json::array();
   for (const Inputs& call : judged.lanes) lanes.push_back(page_call(call, row));
   const auto is_this = [&](const auto& entry) {
@@ -49,28 +49,28 @@ Json page_case(const Case& judged, const Row& row) {
 }
 
 Json page_cases(const Row& row) {
-  std::vector<const Case*> cases;
-  const auto add = [&](const Case& judged) {
-    const auto is_same = [&](const Case* other) {
+  std::vector<const JudgedCase*> cases;
+  const auto add = [&](const JudgedCase& judged) {
+    const auto is_same = [&](const JudgedCase* other) {
       return other->inputs == judged.inputs && other->output == judged.output &&
              other->result == judged.result;
     };
     if (std::ranges::none_of(cases, is_same)) cases.push_back(&judged);
   };
-  if (const Case* deciding = deciding_case(row)) add(*deciding);
+  if (const JudgedCase* deciding = deciding_case(row)) add(*deciding);
   for (const auto& [kind, judged] : row.failure_kinds) add(judged);
   if (row.closest) add(*row.closest);
   if (row.worst) add(*row.worst);
   std::ranges::for_each(row.worst_cases, add);
   Json json = Json::array();
-  for (const Case* judged : cases) json.push_back(page_case(*judged, row));
+  for (const JudgedCase* judged : cases) json.push_back(page_case(*judged, row));
   return json;
 }
 
 /// As one string, which the page takes apart only for the row that it shows.
-std::string page_regions(const Landscape& landscape) {
+std::string page_regions(const ErrorProfile& error_profile) {
   std::string text;
-  for (const Landscape::Region& region : landscape.regions) {
+  for (const ErrorProfile::Region& region : error_profile.regions) {
     fmt::format_to(std::back_inserter(text), "{:x} {:x} {:.5g} {} {:.5g} {:.5g} {};", region.run.first,
                    region.run.last, region.ulp, scale_names.at(static_cast<std::size_t>(region.scale)),
                    region.error, region.bound, region.failures);
@@ -111,9 +111,9 @@ Json page_cell(const Row& row) {
           {"notes", row.notes},
           {"reproduce", row.reproduce},
           {"cases", page_cases(row)},
-          {"regions", page_regions(row.landscape)},
-          {"byTile", page_counts(row.landscape.by_tile)},
-          {"byInput", page_counts(row.landscape.by_input)}};
+          {"regions", page_regions(row.error_profile)},
+          {"byTile", page_counts(row.error_profile.by_tile)},
+          {"byInput", page_counts(row.error_profile.by_input)}};
 }
 
 Json page_data(const Matrix& matrix) {

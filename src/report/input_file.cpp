@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 #include "core/error.hpp"
 
@@ -19,17 +20,6 @@ InputError unreadable(const std::string& path) {
   return InputError{fmt::format("cannot read '{}': {}", path, cause)};
 }
 
-void append_utf8(std::string& text, std::uint32_t code) {
-  if (code < 0x80) {
-    text.push_back(static_cast<char>(code));
-    return;
-  }
-  const unsigned tail = 1 + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
-  text.push_back(static_cast<char>((0xff80U >> tail) | (code >> (6 * tail))));
-  for (unsigned left = tail; left > 0; --left)
-    text.push_back(static_cast<char>(0x80U | ((code >> (6 * (left - 1))) & 0x3fU)));
-}
-
 }  // namespace
 
 InputFile::InputFile(const std::string& path)
@@ -37,38 +27,30 @@ InputFile::InputFile(const std::string& path)
   if (!file_) throw unreadable(path_);
 }
 
-void InputFile::recognise_encoding() {
-  encoding_ = Encoding::utf8;
-  if (bytes_.starts_with("\xef\xbb\xbf")) {
-    bytes_.erase(0, 3);
-  } else if (bytes_.starts_with("\xff\xfe") || bytes_.starts_with("\xfe\xff")) {
-    encoding_ = bytes_[0] == '\xff' ? Encoding::utf16_little : Encoding::utf16_big;
-    bytes_.erase(0, 2);
-  } else if (bytes_.size() >= 2 && (bytes_[0] == 0) != (bytes_[1] == 0)) {
-    // With no mark, UTF-16 shows in the zero byte of an ASCII character.
-    encoding_ = bytes_[1] == 0 ? Encoding::utf16_little : Encoding::utf16_big;
-  }
+void InputFile::read_start() {
+  if (bytes_.starts_with("\xef\xbb\xbf")) bytes_.erase(0, 3);
+  const bool has_mark = bytes_.starts_with("\xff\xfe") || bytes_.starts_with("\xfe\xff");
+  // With no mark, UTF-16 shows in the zero byte of an ASCII character.
+  if (!has_mark && (bytes_.size() < 2 || (bytes_[0] == 0) == (bytes_[1] == 0))) return;
+  const char* unmarked = bytes_[1] == 0 ? "UTF-16LE" : "UTF-16BE";
+  iconv_t converter = iconv_open("UTF-8", has_mark ? "UTF-16" : unmarked);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    throw InputError(
+        fmt::format("'{}' is UTF-16, which this system cannot convert; save it as UTF-8", path_));
+  converter_.reset(converter);
 }
 
-void InputFile::decode_utf16(std::string& text) {
-  const std::size_t high = encoding_ == Encoding::utf16_little ? 1 : 0;
-  const auto unit = [&](std::size_t at) {
-    return (std::uint32_t{static_cast<unsigned char>(bytes_[at + high])} << 8U) |
-           static_cast<unsigned char>(bytes_[at + 1 - high]);
-  };
-  std::size_t at = 0;
-  for (; at + 2 <= bytes_.size(); at += 2) {
-    std::uint32_t code = unit(at);
-    if (code >> 10U == 0x36) {
-      if (at + 4 > bytes_.size()) break;
-      if (unit(at + 2) >> 10U == 0x37) {
-        at += 2;
-        code = 0x10000 + ((code & 0x3ffU) << 10U) + (unit(at) & 0x3ffU);
-      }
-    }
-    append_utf8(text, code >> 11U == 0x1b ? 0xfffd : code);
-  }
-  bytes_.erase(0, at);
+void InputFile::convert(std::string& text) {
+  std::string converted(2 * bytes_.size(), '\0');
+  char* from = bytes_.data();
+  char* to = converted.data();
+  std::size_t left = bytes_.size();
+  std::size_t room = converted.size();
+  // EINVAL means that the next read completes a character.
+  if (iconv(converter_.get(), &from, &left, &to, &room) == static_cast<std::size_t>(-1) && errno != EINVAL)
+    throw InputError(fmt::format("'{}' is not valid UTF-16", path_));
+  text.append(converted.data(), to);
+  bytes_.erase(0, bytes_.size() - left);
 }
 
 bool InputFile::read_more(std::string& text) {
@@ -82,12 +64,11 @@ bool InputFile::read_more(std::string& text) {
       throw InputError(fmt::format("'{}' is truncated: it ends inside a UTF-16 character", path_));
     return false;
   }
-  if (encoding_ == Encoding::unknown) recognise_encoding();
-  if (encoding_ == Encoding::utf8) {
-    text += bytes_;
-    bytes_.clear();
+  if (!std::exchange(has_started_, true)) read_start();
+  if (converter_) {
+    convert(text);
   } else {
-    decode_utf16(text);
+    text += std::exchange(bytes_, {});
   }
   return true;
 }

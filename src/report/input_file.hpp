@@ -1,5 +1,7 @@
 #pragma once
 
+#include <iconv.h>
+
 #include <cstdint>
 #include <cstdio>
 #include <memory>
@@ -17,15 +19,14 @@ class InputFile {
   bool read_more(std::string& text);
 
  private:
-  enum class Encoding : std::uint8_t { unknown, utf8, utf16_little, utf16_big };
-
-  void recognise_encoding();
-  void decode_utf16(std::string& text);
+  void read_start();
+  void convert(std::string& text);
 
   std::string path_;
   std::unique_ptr<std::FILE, void (*)(std::FILE*)> file_;
-  Encoding encoding_ = Encoding::unknown;
-  std::string bytes_;  ///< Read, and not yet handed on.
+  bool has_started_ = false;
+  std::unique_ptr<void, int (*)(iconv_t)> converter_{nullptr, iconv_close};  ///< Only for UTF-16.
+  std::string bytes_;                                                        ///< Read, and not yet handed on.
 };
 
 }  // namespace ulpscope::report

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "oracle/numbers.hpp"
+#include "oracle/exact/numbers.hpp"
 #include "report/json_parts.hpp"
 
 namespace ulpscope::report {
@@ -50,31 +50,6 @@ void add_texts(Json& json, std::initializer_list<std::pair<const char*, std::str
   }
 }
 
-Json case_json(const Case& judged, const std::vector<Format>& argument_formats) {
-  Json json{{"input", inputs_json(judged.inputs, argument_formats)},
-            {"result", oracle::bits_text(judged.result_format, judged.result)},
-            {"correct", oracle::bits_text(judged.result_format, judged.correct)},
-            {"exact", judged.exact},
-            {"error_ulp", json_number(judged.error_ulp)}};
-  if (!judged.output.empty()) json["output"] = judged.output;
-  if (judged.error) {
-    json["error"] = json_number(*judged.error);
-    json["error_unit"] = judged.error_unit;
-  }
-  json["bound"] = judged.rule;
-  json["source"] = judged.source;
-  json["result_type"] = judged.result_format.name;
-  json["fails"] = judged.fails;
-  if (judged.line > 0) json["line"] = json_count(judged.line);
-  add_texts(json, {{"error_ulp_text", judged.error_ulp_text},
-                   {"error_text", judged.error_text},
-                   {"excess", judged.excess},
-                   {"reproduce", judged.reproduce}});
-  for (const Inputs& call : judged.lanes) json["lanes"].push_back(inputs_json(call, argument_formats));
-  if (!judged.lanes.empty()) json["lane"] = judged.lane;
-  return json;
-}
-
 /// An array of plain values takes one line. Drivers' names and logs need not be valid UTF-8.
 void append_json(std::string& text, const Json& json, std::size_t depth) {
   const auto plain = [](const Json& value) {
@@ -110,19 +85,54 @@ Json json_number(double value) {
 
 Json json_count(Count count) { return fmt::format("{}", count); }
 
-Json landscape_json(const Landscape& landscape) {
+Json error_profile_json(const ErrorProfile& error_profile) {
   Json regions = Json::array();
-  for (const Landscape::Region& region : landscape.regions) {
+  for (const ErrorProfile::Region& region : error_profile.regions) {
     regions.push_back(
-        Json::array({oracle::bits_text(landscape.format, region.run.first),
-                     oracle::bits_text(landscape.format, region.run.last), short_number(region.ulp),
+        Json::array({oracle::bits_text(error_profile.format, region.run.first),
+                     oracle::bits_text(error_profile.format, region.run.last), short_number(region.ulp),
                      scale_names.at(static_cast<std::size_t>(region.scale)), short_number(region.error),
                      short_number(region.bound), json_count(region.failures)}));
   }
-  return {{"coarseness", landscape.coarseness},
+  return {{"coarseness", error_profile.coarseness},
           {"regions", std::move(regions)},
-          {"by_tile", histogram_json(landscape.by_tile)},
-          {"by_input", histogram_json(landscape.by_input)}};
+          {"by_tile", histogram_json(error_profile.by_tile)},
+          {"by_input", histogram_json(error_profile.by_input)}};
+}
+
+Json case_json(const JudgedCase& judged, const std::vector<Format>& argument_formats) {
+  Json json{{"input", inputs_json(judged.inputs, argument_formats)},
+            {"result", oracle::bits_text(judged.result_format, judged.result)},
+            {"correct", oracle::bits_text(judged.result_format, judged.correct)},
+            {"exact", judged.exact},
+            {"error_ulp", json_number(judged.error_ulp)}};
+  if (!judged.output.empty()) json["output"] = judged.output;
+  if (judged.error) {
+    json["error"] = json_number(*judged.error);
+    json["error_unit"] = judged.error_unit;
+  }
+  json["bound"] = judged.rule;
+  json["source"] = judged.source;
+  json["result_type"] = judged.result_format.name;
+  json["fails"] = judged.fails;
+  if (judged.line > 0) json["line"] = json_count(judged.line);
+  add_texts(json, {{"error_ulp_text", judged.error_ulp_text},
+                   {"error_text", judged.error_text},
+                   {"excess", judged.excess},
+                   {"reproduce", judged.reproduce}});
+  for (const Inputs& call : judged.lanes) json["lanes"].push_back(inputs_json(call, argument_formats));
+  if (!judged.lanes.empty()) json["lane"] = judged.lane;
+  return json;
+}
+
+Json stages_json(const std::vector<runtime::Stage>& stages) {
+  Json json = Json::array();
+  for (const runtime::Stage& stage : stages)
+    json.push_back({{"stage", stage.name},
+                    {"calls", json_count(stage.calls)},
+                    {"bytes", json_count(stage.bytes)},
+                    {"seconds", stage.seconds}});
+  return json;
 }
 
 Json row_json(const Row& row) {
@@ -169,19 +179,16 @@ Json row_json(const Row& row) {
   if (!row.diagnosis.empty()) json["diagnosis"] = row.diagnosis;
   if (!row.notes.empty()) json["notes"] = row.notes;
   json["seconds"] = row.seconds;
-  for (const runtime::Stage& stage : row.profile) {
-    json["profile"].push_back({{"stage", stage.name},
-                               {"calls", json_count(stage.calls)},
-                               {"bytes", json_count(stage.bytes)},
-                               {"seconds", stage.seconds}});
+  if (!row.profile.empty()) {
+    json["profile"] = stages_json(row.profile);
   }
   json["argument_types"] = Json::array();
   for (const Format& format : row.argument_formats) json["argument_types"].push_back(format.name);
   json["asked_by_name"] = row.asked_by_name;
   if (row.request > 0) json["request"] = row.request;
-  for (const Case& judged : row.worst_cases)
+  for (const JudgedCase& judged : row.worst_cases)
     json["worst_cases"].push_back(case_json(judged, row.argument_formats));
-  if (row.landscape != Landscape()) json["landscape"] = landscape_json(row.landscape);
+  if (row.error_profile != ErrorProfile()) json["landscape"] = error_profile_json(row.error_profile);
   return json;
 }
 

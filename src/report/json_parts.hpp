@@ -11,17 +11,19 @@
 #include "report/result_file.hpp"
 #include "report/results.hpp"
 
-/// The pieces of the result file, for whatever stores more beside them.
+/// The parts of the result file, for whatever stores more beside them.
 namespace ulpscope::report {
 
 using Json = nlohmann::ordered_json;
 
-/// In the order of Landscape::Scale.
+/// In the order of ErrorProfile::Scale.
 inline constexpr std::array<std::string_view, 4> scale_names{"ulp", "abs", "rel", "none"};
 
 Json json_number(double value);
 Json json_count(Count count);
-Json landscape_json(const Landscape& landscape);
+Json error_profile_json(const ErrorProfile& error_profile);
+Json case_json(const JudgedCase& judged, const std::vector<Format>& argument_formats);
+Json stages_json(const std::vector<runtime::Stage>& stages);
 Json row_json(const Row& row);
 Json results_json(const Results& results);
 std::string text_of(const Json& json);
@@ -72,7 +74,11 @@ Json parse_result_document(std::string_view text, const std::string& file_name);
 /// Any JSON object in a file, likewise. An empty one if the file holds something else.
 Json load_object(const std::string& path, const RowTaker& take_row);
 
-Landscape read_landscape(const JsonCursor& json, const Format& format);
+ErrorProfile read_error_profile(const JsonCursor& json, const Format& format);
+/// The row gives the formats.
+JudgedCase read_case(const JsonCursor& json, const Row& row);
+/// From the member "profile", if there is one.
+std::vector<runtime::Stage> read_stages(const JsonCursor& json);
 Row read_row(const JsonCursor& json);
 Results read_results(const JsonCursor& document);
 

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
-#include "core/files.hpp"
 #include "core/names.hpp"
+#include "os/files.hpp"
 
 namespace ulpscope::report {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/stopwatch.hpp"
+#include "os/stopwatch.hpp"
 
 namespace ulpscope::report {
 

@@ -29,32 +29,6 @@ Inputs read_call(const JsonCursor& json, const Row& row) {
 
 constexpr std::uint64_t widest = 1U << 16U;
 
-Case read_case(const JsonCursor& json, const Row& row) {
-  const auto type = json.find("result_type");
-  Case judged{.output = json.text_of("output"),
-              .result_format = type ? type->format() : row.format,
-              .exact = json.text_of("exact"),
-              .error_unit = json.text_of("error_unit"),
-              .rule = json.text_of("bound"),
-              .source = json.text_of("source")};
-  judged.inputs = read_call(json["input"], row);
-  judged.error_ulp_text = json.text_of("error_ulp_text");
-  judged.error_text = json.text_of("error_text");
-  judged.excess = json.text_of("excess");
-  judged.reproduce = json.text_of("reproduce");
-  for (const JsonCursor& call : json.elements_of("lanes")) judged.lanes.push_back(read_call(call, row));
-  if (!judged.lanes.empty())
-    judged.lane = static_cast<unsigned>(json["lane"].count_up_to(judged.lanes.size() - 1));
-  judged.result = json["result"].bits(judged.result_format);
-  judged.correct = json["correct"].bits(judged.result_format);
-  const auto error_ulp = json.find("error_ulp");
-  judged.error_ulp = error_ulp ? error_ulp->number() : row.max_ulp.value_or(0);
-  if (const auto error = json.find("error")) judged.error = error->number();
-  if (const auto fails = json.find("fails")) judged.fails = fails->flag();
-  if (const auto line = json.find("line")) judged.line = line->count_up_to();
-  return judged;
-}
-
 double read_size(const JsonCursor& json) {
   const double size = json.number();
   if (std::isnan(size) || size < 0) json.refuse("a number that is not negative");
@@ -81,29 +55,64 @@ void read_identity(const JsonCursor& json, Row& row) {
 
 }  // namespace
 
-Landscape read_landscape(const JsonCursor& json, const Format& format) {
-  Landscape landscape;
-  landscape.coarseness = static_cast<unsigned>(json["coarseness"].count_up_to(format.width - 1));
+ErrorProfile read_error_profile(const JsonCursor& json, const Format& format) {
+  ErrorProfile error_profile;
+  error_profile.coarseness = static_cast<unsigned>(json["coarseness"].count_up_to(format.width - 1));
   for (const JsonCursor& region : json["regions"].elements()) {
     const std::vector cells = region.elements(7);
     const auto* scale = std::ranges::find(scale_names, cells[3].text());
     if (scale == scale_names.end()) cells[3].refuse("ulp, abs, rel or none");
-    landscape.add(format, {{cells[0].bits(format), cells[1].bits(format)},
-                           static_cast<Landscape::Scale>(scale - scale_names.begin()),
-                           read_size(cells[2]),
-                           read_size(cells[4]),
-                           read_size(cells[5]),
-                           cells[6].count()});
+    error_profile.add(format, {{cells[0].bits(format), cells[1].bits(format)},
+                               static_cast<ErrorProfile::Scale>(scale - scale_names.begin()),
+                               read_size(cells[2]),
+                               read_size(cells[4]),
+                               read_size(cells[5]),
+                               cells[6].count()});
   }
   for (const auto& [key, histogram] :
-       {std::pair("by_tile", &landscape.by_tile), {"by_input", &landscape.by_input}}) {
+       {std::pair("by_tile", &error_profile.by_tile), {"by_input", &error_profile.by_input}}) {
     for (const JsonCursor& bin : json.elements_of(key)) {
       const std::vector cells = bin.elements(2);
       histogram->add(read_size(cells[0]), cells[1].count());
     }
   }
-  landscape.regions.shrink_to_fit();
-  return landscape;
+  error_profile.regions.shrink_to_fit();
+  return error_profile;
+}
+
+JudgedCase read_case(const JsonCursor& json, const Row& row) {
+  const auto type = json.find("result_type");
+  JudgedCase judged{.output = json.text_of("output"),
+                    .result_format = type ? type->format() : row.format,
+                    .exact = json.text_of("exact"),
+                    .error_unit = json.text_of("error_unit"),
+                    .rule = json.text_of("bound"),
+                    .source = json.text_of("source")};
+  judged.inputs = read_call(json["input"], row);
+  judged.error_ulp_text = json.text_of("error_ulp_text");
+  judged.error_text = json.text_of("error_text");
+  judged.excess = json.text_of("excess");
+  judged.reproduce = json.text_of("reproduce");
+  for (const JsonCursor& call : json.elements_of("lanes")) judged.lanes.push_back(read_call(call, row));
+  if (!judged.lanes.empty())
+    judged.lane = static_cast<unsigned>(json["lane"].count_up_to(judged.lanes.size() - 1));
+  judged.result = json["result"].bits(judged.result_format);
+  judged.correct = json["correct"].bits(judged.result_format);
+  const auto error_ulp = json.find("error_ulp");
+  judged.error_ulp = error_ulp ? error_ulp->number() : row.max_ulp.value_or(0);
+  if (const auto error = json.find("error")) judged.error = error->number();
+  if (const auto fails = json.find("fails")) judged.fails = fails->flag();
+  if (const auto line = json.find("line")) judged.line = line->count_up_to();
+  return judged;
+}
+
+std::vector<runtime::Stage> read_stages(const JsonCursor& json) {
+  std::vector<runtime::Stage> stages;
+  for (const JsonCursor& stage : json.elements_of("profile")) {
+    stages.push_back({stage["stage"].text(), stage["calls"].count_up_to(), stage["bytes"].count_up_to(),
+                      stage["seconds"].number()});
+  }
+  return stages;
 }
 
 Row read_row(const JsonCursor& json) {
@@ -147,14 +156,12 @@ Row read_row(const JsonCursor& json) {
   if (const auto count = json.find("differences")) row.differences = count->count();
   for (const JsonCursor& judged : json.elements_of("worst_cases"))
     row.worst_cases.push_back(read_case(judged, row));
-  if (const auto landscape = json.find("landscape")) row.landscape = read_landscape(*landscape, row.format);
+  if (const auto error_profile = json.find("landscape"))
+    row.error_profile = read_error_profile(*error_profile, row.format);
   row.flags = json.texts_of("flags");
   row.diagnosis = json.texts_of("diagnosis");
   row.notes = json.texts_of("notes");
-  for (const JsonCursor& stage : json.elements_of("profile")) {
-    row.profile.push_back({stage["stage"].text(), stage["calls"].count_up_to(), stage["bytes"].count_up_to(),
-                           stage["seconds"].number()});
-  }
+  row.profile = read_stages(json);
   return row;
 }
 
@@ -176,8 +183,8 @@ LoadedResults load_with_rest(const std::string& path, Detail detail) {
   Json rest = load_result_document(path, [&](const JsonCursor& json) {
     Row& row = rows.emplace_back(read_row(json));
     if (detail == Detail::whole) return;
-    row.worst_cases = std::vector<Case>();
-    if (detail == Detail::summary) row.landscape = Landscape();
+    row.worst_cases = std::vector<JudgedCase>();
+    if (detail == Detail::summary) row.error_profile = ErrorProfile();
   });
   Results results = read_results(JsonCursor(rest, path));
   results.rows = std::move(rows);

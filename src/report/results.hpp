@@ -8,40 +8,15 @@
 #include <vector>
 
 #include <map>
+#include "core/error_profile.hpp"
 #include "core/format.hpp"
-#include "core/landscape.hpp"
+#include "core/judged_case.hpp"
 #include "core/names.hpp"
 #include "core/verdict.hpp"
 #include "runtime/profile.hpp"
 
 /// What a run found, as plain data. The result file and the terminal are both views of it.
 namespace ulpscope::report {
-
-/// One input, judged exactly.
-struct Case {
-  std::vector<Bits> inputs;
-  std::string output;  ///< Which one, where the function has several.
-  Format result_format;
-  Bits result = 0;
-  Bits correct = 0;
-  std::string exact;     ///< In decimal.
-  double error_ulp = 0;  ///< Signed.
-  /// On the rule's own scale, where that is not ULP from the exact value.
-  std::optional<double> error;
-  std::string error_unit;
-  std::string rule;
-  std::string source;
-  bool fails = false;
-  std::uint64_t line = 0;  ///< In the table that it came from, if any.
-  /// In place of the figures, for an error that no double holds or that is only bounded.
-  std::string error_ulp_text;
-  std::string error_text;
-  std::string excess;  ///< Over the limit, where the error's own digits would not show it.
-  /// The whole vector, if the result depends on it.
-  std::vector<std::vector<Bits>> lanes;
-  unsigned lane = 0;
-  std::string reproduce;  ///< Only among Row::failure_kinds.
-};
 
 struct Row {
   std::string function;
@@ -75,12 +50,12 @@ struct Row {
   std::optional<double> max_ulp;
   std::optional<double> max_abs;
   std::optional<double> max_rel;
-  std::optional<Case> worst;
-  std::optional<Case> worst_failure;
-  std::optional<Case> closest;                ///< The finite error that is largest beside its own bound.
-  std::map<std::string, Case> failure_kinds;  ///< The worst of each.
-  std::vector<Case> worst_cases;              ///< A few, the largest error first.
-  Landscape landscape;
+  std::optional<JudgedCase> worst;
+  std::optional<JudgedCase> worst_failure;
+  std::optional<JudgedCase> closest;  ///< The finite error that is largest beside its own bound.
+  std::map<std::string, JudgedCase> failure_kinds;  ///< The worst of each.
+  std::vector<JudgedCase> worst_cases;              ///< A few, the largest error first.
+  ErrorProfile error_profile;
   std::string reproduce;  ///< A command for the worst failure.
   Names diagnosis;
   Names notes;
@@ -114,7 +89,7 @@ struct Results {
 
 struct Explanation {
   struct Output {
-    Case judged;
+    JudgedCase judged;
     Verdict verdict = Verdict::error;
     bool excused = false;
   };

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "oracle/numbers.hpp"
+#include "oracle/exact/numbers.hpp"
 
 namespace ulpscope::report {
 namespace {
@@ -56,7 +56,7 @@ Names value_cells(std::string label, const Format& format, Bits bits) {
           format.is_integer() ? "" : oracle::hex_float_text(format, bits), oracle::bits_text(format, bits)};
 }
 
-std::vector<Names> input_cells(const Case& judged, const std::vector<Format>& formats) {
+std::vector<Names> input_cells(const JudgedCase& judged, const std::vector<Format>& formats) {
   std::vector<Names> cells;
   for (const Bits input : judged.inputs)
     cells.push_back(value_cells("input", formats.at(cells.size()), input));
@@ -71,7 +71,7 @@ std::vector<Names> input_cells(const Case& judged, const std::vector<Format>& fo
   return cells;
 }
 
-void add_result_cells(std::vector<Names>& cells, const Case& judged, const std::string& spec) {
+void add_result_cells(std::vector<Names>& cells, const JudgedCase& judged, const std::string& spec) {
   if (!judged.output.empty()) cells.push_back({"output", judged.output});
   cells.push_back(value_cells("result", judged.result_format, judged.result));
   cells.push_back(value_cells("correct", judged.result_format, judged.correct));
@@ -94,7 +94,7 @@ std::string profile_text(const Row& row) {
 }
 
 /// The worst failure of each kind but that of the very worst.
-std::string other_kinds_text(const Row& row, const Case& worst) {
+std::string other_kinds_text(const Row& row, const JudgedCase& worst) {
   std::string text;
   for (const auto& [kind, judged] : row.failure_kinds) {
     if (std::tie(judged.inputs, judged.result, judged.lanes) ==
@@ -197,7 +197,7 @@ std::string TextReport::line(const Row& row) const {
 
   // What does not fit goes below.
   Names below;
-  const Case* deciding = deciding_case(row);
+  const JudgedCase* deciding = deciding_case(row);
   const std::string place = deciding != nullptr ? place_text(deciding->inputs, row.argument_formats) : "-";
   const std::string whole = fmt::format("  {:<16}  {}", place, row.bound);
   if (whole.size() <= room) {

@@ -7,7 +7,7 @@
 
 #include <map>
 #include "core/builtins.hpp"
-#include "oracle/numbers.hpp"
+#include "oracle/exact/numbers.hpp"
 #include "report/text.hpp"
 
 namespace ulpscope::report {
@@ -61,7 +61,7 @@ std::string csv_number(const std::optional<double>& number) {
   return number ? fmt::format("{}", *number) : "";
 }
 
-Names csv_case(const std::optional<Case>& judged, const Row& row) {
+Names csv_case(const std::optional<JudgedCase>& judged, const Row& row) {
   if (!judged) return {"", "", ""};
   Names inputs;
   for (const Bits input : judged->inputs)

@@ -10,232 +10,212 @@
 namespace ulpscope::runs {
 namespace {
 
-/// A process that is stuck in the kernel's half of a driver does not even die.
-constexpr double seconds_to_die = 30;
+using Event = Supervisor::Event;
+using Status = Supervisor::Status;
 
-std::string crash_text(const std::string& ending) { return "crashed: the worker process " + ending; }
-
-std::string hang_text(double timeout) {
-  return fmt::format("hung: timed out after {:g} s with no progress (--timeout)", timeout);
+std::string cause_of_loss(const Event& event) {
+  return event.kind == Event::Kind::hang ? event.text : "crashed: the worker process " + event.text;
 }
 
-void throw_if_refusal(Saying saying, std::string_view rest) {
-  if (saying != Saying::bad_input && saying != Saying::unsupported && saying != Saying::unable) return;
+std::vector<std::unique_ptr<Link>> all_workers(const RunFactory& make_run, const WorkOptions& options,
+                                               std::vector<std::unique_ptr<Link>> others) {
+  for (unsigned count = 0; count < options.workers; ++count)
+    others.insert(others.begin(),
+                  std::make_unique<Worker>([=](Channel& channel) { serve(channel, make_run, options); }));
+  return others;
+}
+
+void throw_if_refusal(MessageType type, std::string_view rest) {
+  if (type != MessageType::bad_input && type != MessageType::unsupported && type != MessageType::unable)
+    return;
   std::string text;
   unpack(rest, text);
-  if (saying == Saying::bad_input) throw InputError(text);
-  if (saying == Saying::unsupported) throw Unsupported(text);
+  if (type == MessageType::bad_input) throw InputError(text);
+  if (type == MessageType::unsupported) throw Unsupported(text);
   throw DeviceError(text);
 }
 
 }  // namespace
 
-Dispatcher::Dispatcher(const Stage& stage, const WorkOptions& options, Watcher watcher,
+Dispatcher::Dispatcher(const RunFactory& make_run, const WorkOptions& options, DispatchCallbacks callbacks,
                        std::vector<std::unique_ptr<Link>> others)
-    : options_(options),
-      watcher_(std::move(watcher)),
-      schedule_(options.workers + others.size(), options.stint_seconds) {
-  while (hands_.size() < options.workers)
-    hands_.push_back({std::make_unique<Worker>([=](Channel& channel) { serve(channel, stage, options); })});
-  for (std::unique_ptr<Link>& link : others) hands_.push_back({std::move(link)});
-  for (Hand& hand : hands_) {
-    hand.link->start();
-    hand.state = State::called;
-  }
+    : callbacks_(std::move(callbacks)),
+      supervisor_(all_workers(make_run, options, std::move(others)), options.timeout),
+      slots_(supervisor_.size()),
+      schedule_(supervisor_.size(), options.item_seconds) {
+  for (std::size_t worker = 0; worker < slots_.size(); ++worker) supervisor_.start(worker);
   await_plan();
 }
 
-Dispatcher::~Dispatcher() {
-  for (const Hand& hand : hands_) {
-    if (hand.state == State::busy) hand.link->stop();
-  }
-}
-
 void Dispatcher::await_plan() {
-  Hand& first = hands_.front();
-  for (double silence = 0; silence <= options_.timeout;
-       silence += wait_for_events(std::array{first.link.get()})) {
-    while (const std::optional event = first.link->next_event()) {
-      if (event->has_ended) throw DeviceError("opening the device " + crash_text(event->text));
-      Saying saying{};
-      const std::string_view rest = unpack(event->text, saying);
-      throw_if_refusal(saying, rest);
-      if (saying != Saying::plan) continue;
+  supervisor_.set_awaited(0, true);
+  while (!slots_.front().is_ready) {
+    supervisor_.wait(1);
+    supervisor_.dispatch(1, [&](const Event& event) {
+      if (slots_.front().is_ready) return;
+      if (event.kind != Event::Kind::message) throw DeviceError("opening the device " + cause_of_loss(event));
+      MessageType type{};
+      const std::string_view rest = unpack(event.text, type);
+      throw_if_refusal(type, rest);
+      if (type != MessageType::plan) return;
       plan_ = read_plan(rest);
-      ledger_.jobs = plan_.jobs.size();
-      first.state = State::free;
-      return;
-    }
+      state_.jobs = plan_.jobs.size();
+      slots_.front().is_ready = true;
+      supervisor_.set_awaited(0, false);
+    });
   }
-  first.link->stop();
-  throw DeviceError("opening the device " + hang_text(options_.timeout));
 }
 
-void Dispatcher::take_up(Ledger ledger) {
-  ledger_ = std::move(ledger);
-  ledger_.forget_failures();
+void Dispatcher::take_up(RunState state) {
+  state_ = std::move(state);
+  state_.forget_failures();
 }
 
-void Dispatcher::request(std::size_t job, measure::Part part, bool is_urgent) {
+void Dispatcher::request(std::size_t job, measure::InputRange part, bool is_urgent) {
   const check::JobOutline& outline = plan_.jobs.at(job);
-  const auto entry = ledger_.entries.find(job);
-  schedule_.add(job, entry == ledger_.entries.end() ? std::vector{part} : entry->second.piece.missing(part),
+  const auto entry = state_.entries.find(job);
+  schedule_.add(job, entry == state_.entries.end() ? std::vector{part} : entry->second.progress.missing(part),
                 outline.is_divisible, outline.jobs_ahead, is_urgent);
 }
 
 double Dispatcher::fraction_done(std::size_t job) const {
-  const auto entry = ledger_.entries.find(job);
-  double fraction = entry == ledger_.entries.end() ? 0 : entry->second.piece.fraction();
-  for (const Hand& hand : hands_) {
-    if (hand.order && hand.order->job == job) fraction += hand.fraction * hand.order->stint.part.fraction();
+  const auto entry = state_.entries.find(job);
+  double fraction = entry == state_.entries.end() ? 0 : entry->second.progress.fraction();
+  for (const WorkerSlot& slot : slots_) {
+    if (slot.assignment && slot.assignment->job == job)
+      fraction += slot.fraction * slot.assignment->item.range.fraction();
   }
   return fraction;
 }
 
 void Dispatcher::warn(const std::string& text) const {
-  if (watcher_.warning) watcher_.warning(text);
+  if (callbacks_.warning) callbacks_.warning(text);
 }
 
 void Dispatcher::fail(std::size_t job, const std::string& reason, std::vector<report::Row> rows) {
   schedule_.drop(job);
-  ledger_.fail(job, reason, rows.empty() ? plan_.jobs[job].blank_rows() : std::move(rows));
+  state_.fail(job, reason, rows.empty() ? plan_.jobs[job].headings() : std::move(rows));
 }
 
-void Dispatcher::give_orders() {
-  for (std::size_t index = 0; index < hands_.size(); ++index) {
-    Hand& hand = hands_[index];
-    std::optional order = hand.state == State::free ? schedule_.next(index) : std::nullopt;
-    if (!order) continue;
-    if (const auto entry = ledger_.entries.find(order->job); entry != ledger_.entries.end())
-      order->stint.bookmark = entry->second.piece.bookmark;
-    hand.link->send(pack(*order));
-    hand = {std::move(hand.link), State::busy, std::move(order)};
+void Dispatcher::assign_work() {
+  for (std::size_t worker = 0; worker < slots_.size(); ++worker) {
+    WorkerSlot& slot = slots_[worker];
+    const bool is_free = slot.is_ready && !slot.assignment && supervisor_.status(worker) == Status::running;
+    std::optional assignment = is_free ? schedule_.next(worker) : std::nullopt;
+    if (!assignment) continue;
+    if (const auto entry = state_.entries.find(assignment->job); entry != state_.entries.end())
+      assignment->item.search = entry->second.progress.search;
+    supervisor_.ask(worker, pack(*assignment));
+    slot = {.is_ready = true, .assignment = std::move(assignment)};
   }
-  for (Hand& hand : hands_) {
-    if (hand.state != State::off || !schedule_.has_waiting_work()) continue;
-    hand.link->start();
-    hand.state = State::called;
+  bool any_left = false;
+  for (std::size_t worker = 0; worker < slots_.size(); ++worker) {
+    if (supervisor_.status(worker) == Status::stuck) last_loss_ = "the last one could not be killed";
+    if (slots_[worker].is_left_out || supervisor_.status(worker) == Status::stuck) continue;
+    any_left = true;
+    if (supervisor_.status(worker) != Status::off || !schedule_.has_waiting_work()) continue;
+    slots_[worker] = {};
+    supervisor_.start(worker);
   }
-  if (std::ranges::count(hands_, State::lost, &Hand::state) < std::ssize(hands_)) return;
-  for (const std::size_t job : schedule_.jobs()) fail(job, "no worker is left: " + last_loss_);
+  for (const std::size_t job : any_left ? std::vector<std::size_t>() : schedule_.jobs())
+    fail(job, "no worker is left: " + last_loss_);
 }
 
-void Dispatcher::lose(Hand& hand, const std::string& cause, State next) {
-  const auto index = static_cast<std::size_t>(&hand - hands_.data());
-  const std::optional order = std::exchange(hand.order, std::nullopt);
-  const State before = std::exchange(hand.state, next);
-  hand.silence = 0;
-  schedule_.abandon(index, order);
-  if (next == State::stopping) hand.link->stop();
-  if (before == State::called || before == State::staging) {
-    hand.state = State::lost;
+void Dispatcher::lose(std::size_t worker, const std::string& cause) {
+  WorkerSlot& slot = slots_[worker];
+  const std::optional assignment = std::exchange(slot.assignment, std::nullopt);
+  schedule_.abandon(worker, assignment);
+  supervisor_.stop(worker);
+  if (!std::exchange(slot.is_ready, false)) {
+    slot.is_left_out = true;
     last_loss_ = cause;
-    warn(fmt::format("worker {} is left out: {}", index, cause));
+    warn(fmt::format("worker {} is left out: {}", worker, cause));
   }
-  if (!order) return;
-  if (order->upcoming.empty()) {
-    fail(order->job, cause);
+  if (!assignment) return;
+  if (assignment->upcoming.empty()) {
+    fail(assignment->job, cause);
     return;
   }
-  std::vector suspects = order->upcoming;
-  suspects.insert(suspects.begin(), order->job);
+  std::vector suspects = assignment->upcoming;
+  suspects.insert(suspects.begin(), assignment->job);
   Names subjects;
   for (const std::size_t job : suspects) {
     if (schedule_.has(job)) schedule_.isolate(job);
     subjects.push_back(
-        fmt::format("{} {}", plan_.jobs[job].blank.subject, plan_.jobs[job].blank.format.name));
+        fmt::format("{} {}", plan_.jobs[job].heading.subject, plan_.jobs[job].heading.format.name));
   }
   warn(fmt::format("with {} in hand, {}. Each is tried again alone", fmt::join(subjects, ", "),
                    split(cause, '\n').front()));
 }
 
-void Dispatcher::take_piece(Hand& hand, std::string_view bytes) {
-  if (!hand.order) return;
-  const Order order = *hand.order;
+void Dispatcher::take_result(std::size_t worker, std::string_view bytes) {
+  WorkerSlot& slot = slots_[worker];
+  if (!slot.assignment) return;
+  const Assignment assignment = *slot.assignment;
   bool can_go_on = true;
   std::string text;
   unpack(bytes, can_go_on, text);
-  const check::Piece piece = read_piece(order.job, text);
-  const report::Row& first = piece.rows.front();
-  if (first.verdict == Verdict::error && (can_go_on || order.upcoming.empty()))
-    fail(piece.job, first.reason, piece.rows);
+  const check::JobProgress done = read_result(assignment.job, text);
+  const std::string& reason = done.rows.at(0).reason;
+  if (done.is_error() && (can_go_on || assignment.upcoming.empty())) fail(done.job, reason, done.rows);
   if (!can_go_on) {
-    lose(hand, first.reason, State::stopping);
+    lose(worker, reason);
     return;
   }
-  hand.order.reset();
-  hand.state = State::free;
-  schedule_.finish(order, piece.done.empty() ? order.stint.part.begin : piece.done.back().end,
-                   hand.since_order.seconds());
+  slot.assignment.reset();
+  supervisor_.set_awaited(worker, false);
+  schedule_.finish(assignment, done.done.empty() ? assignment.item.range.begin : done.done.back().end,
+                   slot.since_assignment.seconds());
   try {
-    if (first.verdict != Verdict::error) ledger_.add(piece);
-  } catch (const DeviceError& misfit) {
-    fail(piece.job, misfit.what());
+    if (!done.is_error()) state_.add(done);
+  } catch (const DeviceError& mismatch) {
+    fail(done.job, mismatch.what());
   }
 }
 
-void Dispatcher::hear(Hand& hand, std::string_view message) {
-  Saying saying{};
-  const std::string_view rest = unpack(message, saying);
+void Dispatcher::handle(const Event& event) {
+  if (event.kind != Event::Kind::message) {
+    lose(event.worker, cause_of_loss(event));
+    return;
+  }
+  MessageType type{};
+  const std::string_view rest = unpack(event.text, type);
   std::string title;
   std::string text;
-  hand.silence = 0;
-  switch (saying) {
-    case Saying::hello: hand.state = State::staging; break;
-    case Saying::plan:
+  switch (type) {
+    // A worker on another machine may take any time to get this far.
+    case MessageType::hello: supervisor_.set_awaited(event.worker, true); break;
+    case MessageType::plan:
       if (const Plan own = read_plan(rest);
           own.identity == plan_.identity && !check::changed_code(own.code, plan_.code)) {
-        hand.state = State::free;
+        slots_[event.worker].is_ready = true;
+        supervisor_.set_awaited(event.worker, false);
       } else {
-        lose(hand, "it finds another device, command or file than the first did", State::stopping);
+        lose(event.worker, "it finds another device, command or file than the first did");
       }
       break;
-    case Saying::progress: unpack(rest, hand.fraction); break;
-    case Saying::kernel:
+    case MessageType::progress: unpack(rest, slots_[event.worker].fraction); break;
+    case MessageType::kernel:
       unpack(rest, title, text);
-      if (watcher_.kernel) watcher_.kernel(title, text);
+      if (callbacks_.kernel) callbacks_.kernel(title, text);
       break;
-    case Saying::piece: take_piece(hand, rest); break;
-    default: unpack(rest, text); lose(hand, text, State::stopping);
-  }
-}
-
-void Dispatcher::check_silence(Hand& hand, double waited) {
-  hand.silence += waited;
-  if ((hand.state == State::staging || hand.state == State::busy) && hand.silence > options_.timeout)
-    lose(hand, hang_text(options_.timeout), State::stopping);
-  if (hand.state == State::stopping && hand.silence > seconds_to_die) {
-    hand.state = State::lost;
-    last_loss_ = "the last one could not be killed";
+    case MessageType::result: take_result(event.worker, rest); break;
+    default: unpack(rest, text); lose(event.worker, text);
   }
 }
 
 void Dispatcher::step() {
-  give_orders();
-  std::vector<Link*> links;
-  for (const Hand& hand : hands_) links.push_back(hand.link.get());
-  const double waited = wait_for_events(links);
-  if (watcher_.is_interrupted && watcher_.is_interrupted()) return;
-  for (Hand& hand : hands_) {
-    bool has_spoken = false;
-    while (const std::optional event = hand.link->next_event()) {
-      if (hand.state == State::lost) continue;
-      if (event->has_ended) {
-        lose(hand, crash_text(event->text), State::off);
-      } else if (hand.state != State::stopping) {
-        hear(hand, event->text);
-      }
-      has_spoken = true;
-    }
-    if (!has_spoken) check_silence(hand, waited);
-  }
-  give_orders();
+  assign_work();
+  supervisor_.wait(slots_.size());
+  if (callbacks_.is_interrupted && callbacks_.is_interrupted()) return;
+  supervisor_.dispatch(slots_.size(), [&](const Event& event) { handle(event); });
+  assign_work();
 }
 
 std::vector<report::Row> Dispatcher::rows_of(std::size_t job) {
   while (is_pending(job)) step();
-  const auto entry = ledger_.entries.find(job);
-  return entry == ledger_.entries.end() ? std::vector<report::Row>() : entry->second.rows();
+  const auto entry = state_.entries.find(job);
+  return entry == state_.entries.end() ? std::vector<report::Row>() : entry->second.rows();
 }
 
 }  // namespace ulpscope::runs

@@ -6,77 +6,72 @@
 #include <string>
 #include <vector>
 
-#include "runs/ledger.hpp"
+#include "os/supervisor.hpp"
+#include "runs/run_state.hpp"
 #include "runs/schedule.hpp"
 #include "runs/service.hpp"
 
 namespace ulpscope::runs {
 
 /// Each is optional.
-struct Watcher {
+struct DispatchCallbacks {
   check::KernelListener kernel;
   std::function<void(const std::string& text)> warning;
-  /// Once it says so, no worker is heard: the signal that stops this process may have ended them too.
+  /// Once it says so, workers' events are ignored: the signal that stops this process may have ended them
+  /// too.
   std::function<bool()> is_interrupted;
 };
 
 /// Has a run's jobs done in worker processes, and keeps what they find. A worker that crashes, hangs or
-/// spoils its device is replaced, at the cost of one job. If it was preparing other jobs at the time, each is
-/// first tried again alone, so that the right one is blamed.
+/// leaves its device unusable is replaced, at the cost of one job. If it was preparing other jobs at the
+/// time, each is first tried again alone, so that the right one is blamed.
 class Dispatcher {
  public:
-  /// Waits for the first worker's plan, and throws what its staging threw. If it crashed or hung, that is a
-  /// DeviceError. `others` are workers elsewhere that serve the same run.
-  Dispatcher(const Stage& stage, const WorkOptions& options, Watcher watcher,
+  /// Waits for the first worker's plan, and throws what making its run threw. If it crashed or hung, that is
+  /// a DeviceError. `others` are workers elsewhere that serve the same run.
+  Dispatcher(const RunFactory& make_run, const WorkOptions& options, DispatchCallbacks callbacks,
              std::vector<std::unique_ptr<Link>> others = {});
-  Dispatcher(const Dispatcher&) = delete;
-  Dispatcher& operator=(const Dispatcher&) = delete;
-  ~Dispatcher();
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
-  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+  [[nodiscard]] const RunState& state() const { return state_; }
   /// Starts from earlier work on the same plan. Jobs that had failed will be tried again.
-  void take_up(Ledger ledger);
+  void take_up(RunState state);
 
-  /// Asks for whatever of that part is not in the ledger. Jobs are begun in the order asked for.
-  void request(std::size_t job, measure::Part part = {}, bool is_urgent = false);
+  /// Asks for whatever of that part is not done yet. Jobs are begun in the order asked for.
+  void request(std::size_t job, measure::InputRange part = {}, bool is_urgent = false);
   [[nodiscard]] bool is_pending(std::size_t job) const { return schedule_.has(job); }
   /// Of the job, with what is under way.
   [[nodiscard]] double fraction_done(std::size_t job) const;
 
-  /// Deals with what the workers have said. It waits a fraction of a second at most.
+  /// Hands out work, and handles the workers' messages. It waits a fraction of a second at most.
   void step();
   /// Steps until the job is no longer pending.
   std::vector<report::Row> rows_of(std::size_t job);
 
  private:
-  enum class State : std::uint8_t { off, called, staging, free, busy, stopping, lost };
-
-  struct Hand {
-    std::unique_ptr<Link> link;
-    State state = State::off;
-    std::optional<Order> order;
-    Stopwatch since_order;
-    double fraction = 0;  ///< Of the order.
-    double silence = 0;
+  struct WorkerSlot {
+    bool is_ready = false;     ///< Its plan has come, and agrees with the first.
+    bool is_left_out = false;  ///< It could not be started.
+    std::optional<Assignment> assignment;
+    Stopwatch since_assignment;
+    double fraction = 0;  ///< Of the assignment.
   };
 
   void await_plan();
-  void give_orders();
-  void hear(Hand& hand, std::string_view message);
-  void take_piece(Hand& hand, std::string_view bytes);
-  void check_silence(Hand& hand, double waited);
-  /// The worker has gone, or is told to.
-  void lose(Hand& hand, const std::string& cause, State next);
+  void assign_work();
+  void handle(const Supervisor::Event& event);
+  void take_result(std::size_t worker, std::string_view bytes);
+  /// Stops the worker if it is still there, and deals with its assignment.
+  void lose(std::size_t worker, const std::string& cause);
   void fail(std::size_t job, const std::string& reason, std::vector<report::Row> rows = {});
   void warn(const std::string& text) const;
 
-  WorkOptions options_;
-  Watcher watcher_;
-  std::vector<Hand> hands_;
+  DispatchCallbacks callbacks_;
+  Supervisor supervisor_;
+  std::vector<WorkerSlot> slots_;
   Schedule schedule_;
   Plan plan_;
-  Ledger ledger_;
+  RunState state_;
   std::string last_loss_;  ///< Why a worker could not be started.
 };
 

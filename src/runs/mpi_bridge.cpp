@@ -9,8 +9,8 @@
 #include <cstdio>
 #include <list>
 
-#include "core/channel.hpp"
 #include "core/packing.hpp"
+#include "os/channel.hpp"
 
 namespace ulpscope::runs {
 namespace {

@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "check/venue.hpp"
+#include "check/device_choice.hpp"
 #include "core/packing.hpp"
 
 namespace ulpscope::runs {
@@ -135,11 +135,11 @@ void Ranks::relay(const std::function<void(Channel&)>& serve) {
 
 void Ranks::choose_device(check::Request& request) const {
   if (local_rank_ == 0 || request.device.find(':') != std::string::npos) return;
-  const check::Venue venue = check::open_venue(request);
-  if (!venue.device) return;
-  backends::Devices alike = venue.backend->find_devices();
+  const check::DeviceChoice choice = check::choose_device(request);
+  if (!choice.device) return;
+  backends::Devices alike = choice.backend->find_devices();
   std::erase_if(alike, [&](const auto& device) {
-    return device->info().name != venue.record.name || device->info().driver != venue.record.driver;
+    return device->info().name != choice.record.name || device->info().driver != choice.record.driver;
   });
   if (!alike.empty()) request.opened = alike[local_rank_ % alike.size()];
 }

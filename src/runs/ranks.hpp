@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "check/request.hpp"
-#include "core/worker.hpp"
+#include "os/worker.hpp"
 
 namespace ulpscope::runs {
 

@@ -6,7 +6,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "runs/piece_json.hpp"
+#include "runs/format1.hpp"
+#include "runs/progress_json.hpp"
 
 namespace ulpscope::runs {
 namespace {
@@ -34,49 +35,52 @@ std::string array_text(const std::vector<std::string_view>& elements, std::size_
   return fmt::format("[\n{0}  {1}\n{0}]", margin, fmt::join(elements, ",\n  " + margin));
 }
 
-/// An entry's rows are the next of the file's results. Where those hide its piece, it keeps that too.
-Json work_json(std::size_t job, const Entry& entry, std::size_t rows) {
-  Json json{{"job", job}, {"rows", rows}};
+/// How unfinished work is saved. Format 1 has no such number.
+constexpr unsigned run_format = 2;
+
+/// A job's rows are the next of the file's results. A finished job needs no more than those.
+Json work_json(std::size_t job, const JobState& entry, std::size_t rows) {
+  Json json{{"job", job}, {"rows", rows}, {"whole", entry.progress.is_whole()}};
   if (!entry.failure.empty()) json["error"] = entry.failure;
-  if (!entry.failure.empty() || rows == 0) json["measured"] = rows_json(entry.piece.rows);
-  json.update(progress_json(entry.piece));
+  if (!entry.progress.is_whole()) json.update(progress_json(entry.progress));
   return json;
 }
 
-Entry read_entry(const JsonCursor& json, std::size_t job, std::vector<report::Row> rows) {
-  Entry entry{.piece = {.job = job}, .failure = json.text_of("error")};
-  const std::optional measured = json.find("measured");
-  entry.piece.rows = measured ? read_rows(*measured) : rows;
-  read_progress(json, entry.piece);
-  const bool has_work = !entry.piece.done.empty() || !entry.piece.bookmark.empty();
-  const bool has_error_row = std::ranges::count(entry.piece.rows, Verdict::error, &report::Row::verdict) > 0;
-  if (has_work == entry.piece.rows.empty() || has_error_row || (!has_work && rows.empty()))
-    json.refuse("at one with its rows");
-  if (measured) {
-    entry.blank_rows = std::move(rows);
-  } else {
-    entry.restore_rows(std::move(rows));
-  }
+JobState read_job(const JsonCursor& json, std::size_t job, std::vector<report::Row> rows) {
+  if (json["whole"].flag()) return {.progress = {.job = job, .done = {{}}, .rows = std::move(rows)}};
+  JobState entry{read_progress(json, job), json.text_of("error"), std::move(rows)};
+  if (entry.progress.is_whole()) json["done"].refuse("unfinished");
   return entry;
 }
 
-Ledger read_ledger(const JsonCursor& run, const std::vector<report::Row>& rows) {
-  Ledger ledger{.jobs = run["jobs"].count_up_to(UINT32_MAX)};
+void check_job(const JsonCursor& json, const JobState& entry) {
+  const check::JobProgress& progress = entry.progress;
+  const bool has_work = !progress.done.empty() || progress.search;
+  if (has_work == progress.rows.empty() || progress.is_error() || (!has_work && entry.headings.empty()))
+    json.refuse("consistent with its rows");
+}
+
+RunState read_state(const JsonCursor& run, const std::vector<report::Row>& rows) {
+  RunState state{.jobs = run["jobs"].count_up_to(UINT32_MAX)};
+  const std::optional format = run.find("format");
+  if (format && format->count_up_to() != run_format)
+    format->refuse("a format that this version of ulpscope knows");
   std::span<const report::Row> left = rows;
   for (const JsonCursor& json : run["work"].elements()) {
     const std::size_t job = json["job"].count_up_to();
-    if (job >= ledger.jobs || (!ledger.entries.empty() && job <= ledger.entries.rbegin()->first))
+    if (job >= state.jobs || (!state.entries.empty() && job <= state.entries.rbegin()->first))
       json["job"].refuse("a later one of the run's jobs");
     const std::span own = left.first(json["rows"].count_up_to(left.size()));
     left = left.subspan(own.size());
-    ledger.entries[job] = read_entry(json, job, {own.begin(), own.end()});
+    state.entries[job] = (format ? read_job : read_format1_job)(json, job, {own.begin(), own.end()});
+    check_job(json, state.entries[job]);
   }
   if (!left.empty()) run["work"].refuse("an account of every row");
-  return ledger;
+  return state;
 }
 
-std::string subject_of(const check::Piece& piece) {
-  return fmt::format("{} {}", piece.rows.front().subject, piece.rows.front().format.name);
+std::string subject_of(const check::JobProgress& progress) {
+  return fmt::format("{} {}", progress.rows.front().subject, progress.rows.front().format.name);
 }
 
 }  // namespace
@@ -90,7 +94,7 @@ Shard Shard::parse(std::string_view text) {
   Shard shard;
   if (slash == std::string_view::npos || !read(text.substr(0, slash), shard.index) ||
       !read(text.substr(slash + 1), shard.count) || shard.index >= shard.count ||
-      shard.count > measure::Part::whole) {
+      shard.count > measure::InputRange::whole) {
     throw InputError(
         fmt::format("'{}' is no shard: give I/N, with I from 0 to N - 1 and N up to 2^48", text));
   }
@@ -99,12 +103,12 @@ Shard Shard::parse(std::string_view text) {
 
 std::string Shard::text() const { return fmt::format("{}/{}", index, count); }
 
-std::optional<measure::Part> Shard::part_of(std::size_t job, bool is_divisible) const {
-  if (!is_divisible) return job % count == index ? std::optional(measure::Part()) : std::nullopt;
+std::optional<measure::InputRange> Shard::part_of(std::size_t job, bool is_divisible) const {
+  if (!is_divisible) return job % count == index ? std::optional(measure::InputRange()) : std::nullopt;
   const auto place = [&](std::uint64_t shard) {
-    return static_cast<std::uint64_t>(Count{measure::Part::whole} * shard / count);
+    return static_cast<std::uint64_t>(Count{measure::InputRange::whole} * shard / count);
   };
-  return measure::Part{place(index), place(index + 1)};
+  return measure::InputRange{place(index), place(index + 1)};
 }
 
 std::string RunHeading::difference_from(const RunHeading& other) const {
@@ -150,40 +154,40 @@ SavedRun load_run(const std::string& path) {
   const std::optional literal_rows = run->find("literal_rows");
   const auto end =
       rows.end() - static_cast<std::ptrdiff_t>(literal_rows ? literal_rows->count_up_to(rows.size()) : 0);
-  saved.ledger = read_ledger(*run, {rows.begin(), end});
+  saved.state = read_state(*run, {rows.begin(), end});
   rows.erase(rows.begin(), end);
   return saved;
 }
 
 SavedRun merge_runs(const Names& paths) {
   SavedRun merged;
-  std::map<std::size_t, std::vector<std::pair<const std::string*, check::Piece>>> claims;
+  std::map<std::size_t, std::vector<std::pair<const std::string*, check::JobProgress>>> claims;
   for (const std::string& path : paths) {
     const SavedRun run = load_run(path);
-    if (&path == paths.data()) merged = {run.heading, {run.ledger.jobs}};
+    if (&path == paths.data()) merged = {run.heading, {run.state.jobs}};
     std::string difference = merged.heading.difference_from(run.heading);
-    if (difference.empty() && run.ledger.jobs != merged.ledger.jobs) difference = "it has other rows";
+    if (difference.empty() && run.state.jobs != merged.state.jobs) difference = "it has other rows";
     if (!difference.empty())
       throw InputError(
           fmt::format("'{}' is not of the same run as '{}': {}", path, paths.front(), difference));
 
     merged.heading.code.insert(run.heading.code.begin(), run.heading.code.end());
-    for (const auto& [job, entry] : run.ledger.entries) {
-      const check::Piece& piece = entry.piece;
-      if (merged.ledger.entries[job].piece.overlaps(piece)) {
+    for (const auto& [job, entry] : run.state.entries) {
+      const check::JobProgress& progress = entry.progress;
+      if (merged.state.entries[job].progress.overlaps(progress)) {
         const auto first = std::ranges::find_if(
-            claims[job], [&](const auto& claim) { return claim.second.overlaps(piece); });
+            claims[job], [&](const auto& claim) { return claim.second.overlaps(progress); });
         throw InputError(fmt::format("'{}' and '{}' overlap: both hold some of the same inputs of {}",
-                                     *first->first, path, subject_of(piece)));
+                                     *first->first, path, subject_of(progress)));
       }
-      claims[job].push_back({&path, {.done = piece.done, .bookmark = piece.bookmark}});
+      claims[job].push_back({&path, {.done = progress.done, .search = progress.search}});
       try {
-        merged.ledger.add(piece);
+        merged.state.add(progress);
       } catch (const DeviceError& misfit) {
-        throw InputError(fmt::format("'{}' does not fit with the others in {}: {}", path, subject_of(piece),
-                                     misfit.what()));
+        throw InputError(fmt::format("'{}' does not fit with the others in {}: {}", path,
+                                     subject_of(progress), misfit.what()));
       }
-      if (!entry.failure.empty()) merged.ledger.fail(job, entry.failure, entry.blank_rows);
+      if (!entry.failure.empty()) merged.state.fail(job, entry.failure, entry.headings);
     }
   }
   merged.heading.shard = {};
@@ -193,10 +197,10 @@ SavedRun merge_runs(const Names& paths) {
   return merged;
 }
 
-std::string RunWriter::text(const RunHeading& heading, const Ledger& ledger) {
+std::string RunWriter::text(const RunHeading& heading, const RunState& state) {
   std::vector<std::string_view> rows;
   std::vector<std::string_view> work;
-  for (const auto& [job, entry] : ledger.entries) {
+  for (const auto& [job, entry] : state.entries) {
     Written& written = written_[job];
     if (written.work.empty() || written.revision != entry.revision) {
       written = {entry.revision};
@@ -212,10 +216,11 @@ std::string RunWriter::text(const RunHeading& heading, const Ledger& ledger) {
     literal_rows.push_back(nested_text(report::row_json(row), 2));
   rows.insert(rows.end(), literal_rows.begin(), literal_rows.end());
 
-  Json run{{"complete", ledger.unfinished() == 0},
+  Json run{{"format", run_format},
+           {"complete", state.unfinished() == 0},
            {"identity", heading.identity},
            {"arguments", heading.arguments},
-           {"jobs", ledger.jobs}};
+           {"jobs", state.jobs}};
   if (!heading.code.empty()) run["code"] = heading.code;
   if (heading.shard != Shard()) run["shard"] = heading.shard.text();
   if (!literal_rows.empty()) run["literal_rows"] = literal_rows.size();

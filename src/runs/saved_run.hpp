@@ -6,7 +6,7 @@
 #include <string>
 
 #include "check/check_run.hpp"
-#include "runs/ledger.hpp"
+#include "runs/run_state.hpp"
 
 namespace ulpscope::runs {
 
@@ -20,12 +20,12 @@ struct Shard {
   static Shard parse(std::string_view text);
   [[nodiscard]] std::string text() const;
   /// Its share of a job. Jobs that cannot be divided are dealt out in turn.
-  [[nodiscard]] std::optional<measure::Part> part_of(std::size_t job, bool is_divisible) const;
+  [[nodiscard]] std::optional<measure::InputRange> part_of(std::size_t job, bool is_divisible) const;
 };
 
-/// What a result file says of its run, besides the ledger.
+/// What a result file says of its run, besides its state.
 struct RunHeading {
-  report::Results results;  ///< Its rows are those that follow the ledger's: the rows of --literals.
+  report::Results results;  ///< Its only rows are those of --literals.
   std::string identity;     ///< CheckRun::identity()
   Names arguments;          ///< Of `check`, but for where results go and the shard.
   Shard shard;
@@ -37,7 +37,7 @@ struct RunHeading {
 
 struct SavedRun {
   RunHeading heading;
-  Ledger ledger;
+  RunState state;
 };
 
 /// Throws InputError, by the file's name.
@@ -50,7 +50,7 @@ SavedRun merge_runs(const Names& paths);
 /// Writes one run's result file again and again. Only the entries that have changed cost any work.
 class RunWriter {
  public:
-  std::string text(const RunHeading& heading, const Ledger& ledger);
+  std::string text(const RunHeading& heading, const RunState& state);
 
  private:
   struct Written {

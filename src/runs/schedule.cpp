@@ -5,24 +5,24 @@
 namespace ulpscope::runs {
 namespace {
 
-/// A shorter stint would be mostly overhead.
-constexpr double short_stint_seconds = 0.25;
+/// A shorter work item would be mostly overhead.
+constexpr double short_item_seconds = 0.25;
 /// What one worker holds, the others may have to wait for.
-constexpr double shared_stint_seconds = 2;
+constexpr double shared_item_seconds = 2;
 
 }  // namespace
 
 double Schedule::Job::left() const {
   double size = 0;
-  for (const measure::Part& part : open) size += static_cast<double>(part.size());
+  for (const measure::InputRange& part : open) size += static_cast<double>(part.size());
   return size;
 }
 
-Schedule::Schedule(std::size_t workers, double stint_seconds)
-    : stint_seconds_(workers > 1 ? std::min(stint_seconds, shared_stint_seconds) : stint_seconds),
+Schedule::Schedule(std::size_t workers, double item_seconds)
+    : item_seconds_(workers > 1 ? std::min(item_seconds, shared_item_seconds) : item_seconds),
       queues_(workers) {}
 
-void Schedule::add(std::size_t job, std::vector<measure::Part> parts, bool is_divisible,
+void Schedule::add(std::size_t job, std::vector<measure::InputRange> parts, bool is_divisible,
                    std::size_t jobs_ahead, bool is_urgent) {
   if (parts.empty() || has(job)) return;
   jobs_[job] = {std::move(parts), is_divisible, jobs_ahead};
@@ -62,42 +62,42 @@ void Schedule::fill_queue(std::deque<std::size_t>& queue) {
   if (worth_joining != jobs_.end()) queue.push_back(worth_joining->first);
 }
 
-measure::Stint Schedule::take_stint(Job& job) const {
-  measure::Stint stint{.part = job.open.front(), .seconds = stint_seconds_};
+measure::WorkItem Schedule::take_item(Job& job) const {
+  measure::WorkItem item{.range = job.open.front(), .seconds = item_seconds_};
   const bool may_be_shared = queues_.size() > 1 && job.is_divisible && unclaimed_.size() < queues_.size();
   if (may_be_shared && job.speed == 0) {
-    stint.seconds = std::min(stint.seconds, short_stint_seconds);
+    item.seconds = std::min(item.seconds, short_item_seconds);
   } else if (may_be_shared) {
     // Shares shrink toward the end, so that all finish together.
     const double share = std::max({job.left() / static_cast<double>(2 * queues_.size()),
-                                   job.speed * std::min(stint.seconds, short_stint_seconds), 1.0});
-    if (share < static_cast<double>(stint.part.size()))
-      stint.part.end = stint.part.begin + static_cast<std::uint64_t>(share);
+                                   job.speed * std::min(item.seconds, short_item_seconds), 1.0});
+    if (share < static_cast<double>(item.range.size()))
+      item.range.end = item.range.begin + static_cast<std::uint64_t>(share);
   }
-  job.open.front().begin = stint.part.end;
+  job.open.front().begin = item.range.end;
   if (job.open.front().size() == 0) job.open.erase(job.open.begin());
   ++job.running;
-  return stint;
+  return item;
 }
 
-std::optional<Order> Schedule::next(std::size_t worker) {
+std::optional<Assignment> Schedule::next(std::size_t worker) {
   std::deque<std::size_t>& queue = queues_.at(worker);
   fill_queue(queue);
   if (queue.empty()) return std::nullopt;
   Job& job = jobs_.at(queue.front());
-  Order order{queue.front(), take_stint(job)};
+  Assignment assignment{queue.front(), take_item(job)};
   for (const std::size_t later : queue) {
-    if (later != order.job && !job.is_isolated && !jobs_.at(later).is_isolated)
-      order.upcoming.push_back(later);
+    if (later != assignment.job && !job.is_isolated && !jobs_.at(later).is_isolated)
+      assignment.upcoming.push_back(later);
   }
-  return order;
+  return assignment;
 }
 
-void Schedule::give_back(std::size_t index, measure::Part part) {
+void Schedule::give_back(std::size_t index, measure::InputRange part) {
   Job& job = jobs_.at(index);
   --job.running;
   if (part.size() > 0 && !job.is_dropped) {
-    auto after = std::ranges::lower_bound(job.open, part.begin, {}, &measure::Part::begin);
+    auto after = std::ranges::lower_bound(job.open, part.begin, {}, &measure::InputRange::begin);
     if (after == job.open.end() || after->begin != part.end) after = job.open.insert(after, part);
     after->begin = part.begin;
     if (after != job.open.begin() && (after - 1)->end == after->begin) {
@@ -108,15 +108,15 @@ void Schedule::give_back(std::size_t index, measure::Part part) {
   if (job.open.empty() && job.running == 0) jobs_.erase(index);
 }
 
-void Schedule::finish(const Order& order, std::uint64_t end, double seconds) {
-  Job& job = jobs_.at(order.job);
+void Schedule::finish(const Assignment& assignment, std::uint64_t end, double seconds) {
+  Job& job = jobs_.at(assignment.job);
   if (job.speed == 0) job.first_seconds = seconds;
-  job.speed = static_cast<double>(end - order.stint.part.begin) / std::max(seconds, 1e-6);
-  give_back(order.job, {end, order.stint.part.end});
+  job.speed = static_cast<double>(end - assignment.item.range.begin) / std::max(seconds, 1e-6);
+  give_back(assignment.job, {end, assignment.item.range.end});
 }
 
-void Schedule::abandon(std::size_t worker, const std::optional<Order>& order) {
-  if (order) give_back(order->job, order->stint.part);
+void Schedule::abandon(std::size_t worker, const std::optional<Assignment>& assignment) {
+  if (assignment) give_back(assignment->job, assignment->item.range);
   std::deque<std::size_t>& queue = queues_.at(worker);
   unclaimed_.insert(unclaimed_.begin(), queue.begin(), queue.end());
   queue.clear();

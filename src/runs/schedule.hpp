@@ -7,35 +7,35 @@
 #include <tuple>
 #include <vector>
 
-#include "measure/stint.hpp"
+#include "measure/work_item.hpp"
 
 namespace ulpscope::runs {
 
-/// One stint for a worker.
-struct Order {
+/// One work item of one job, for a worker.
+struct Assignment {
   std::size_t job = 0;
-  measure::Stint stint;
+  measure::WorkItem item;
   std::vector<std::size_t> upcoming;  ///< To be prepared meanwhile.
 
-  auto fields() { return std::tie(job, stint, upcoming); }
+  auto fields() { return std::tie(job, item, upcoming); }
 };
 
 /// Decides who does what. Each worker takes whole jobs while there are any, since preparing one costs time.
 /// Then the free ones share what is left of the long ones.
 class Schedule {
  public:
-  /// No stint is longer than `stint_seconds`.
-  Schedule(std::size_t workers, double stint_seconds);
+  /// No work item is longer than `item_seconds`.
+  Schedule(std::size_t workers, double item_seconds);
 
-  void add(std::size_t job, std::vector<measure::Part> parts, bool is_divisible, std::size_t jobs_ahead,
+  void add(std::size_t job, std::vector<measure::InputRange> parts, bool is_divisible, std::size_t jobs_ahead,
            bool is_urgent);
 
   /// For a worker that is free.
-  std::optional<Order> next(std::size_t worker);
-  /// The order's part was done up to `end`, in this much time.
-  void finish(const Order& order, std::uint64_t end, double seconds);
-  /// The worker is gone, and its order, if it had one, was not done.
-  void abandon(std::size_t worker, const std::optional<Order>& order);
+  std::optional<Assignment> next(std::size_t worker);
+  /// The assignment's range was done up to `end`, in this much time.
+  void finish(const Assignment& assignment, std::uint64_t end, double seconds);
+  /// The worker is gone, and its assignment, if it had one, was not done.
+  void abandon(std::size_t worker, const std::optional<Assignment>& assignment);
   /// Nothing else will be prepared beside this job, and it beside nothing else.
   void isolate(std::size_t job) { jobs_.at(job).is_isolated = true; }
   /// No more of it is given out.
@@ -48,24 +48,24 @@ class Schedule {
 
  private:
   struct Job {
-    std::vector<measure::Part> open;  ///< In order, with gaps between.
+    std::vector<measure::InputRange> open;  ///< In order, with gaps between.
     bool is_divisible = true;
     std::size_t jobs_ahead = 0;
     bool is_isolated = false;
     bool is_dropped = false;
     unsigned running = 0;
-    double speed = 0;          ///< Of the last stint, in a Part's units to the second.
-    double first_seconds = 0;  ///< Of the first stint, with the preparing.
+    double speed = 0;          ///< Of the last work item, in the units of InputRange a second.
+    double first_seconds = 0;  ///< Of the first work item, with the preparing.
 
     [[nodiscard]] double left() const;
   };
 
   [[nodiscard]] bool is_open(std::size_t job) const;
   void fill_queue(std::deque<std::size_t>& queue);
-  measure::Stint take_stint(Job& job) const;
-  void give_back(std::size_t index, measure::Part part);
+  measure::WorkItem take_item(Job& job) const;
+  void give_back(std::size_t index, measure::InputRange part);
 
-  double stint_seconds_;
+  double item_seconds_;
   std::map<std::size_t, Job> jobs_;
   std::deque<std::size_t> unclaimed_;
   std::vector<std::deque<std::size_t>> queues_;  ///< For each worker: its job, then those that it prepares.

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/packing.hpp"
-#include "runs/piece_json.hpp"
+#include "runs/progress_json.hpp"
 #include "runs/schedule.hpp"
 
 namespace ulpscope::runs {
@@ -18,73 +18,72 @@ std::string compact_text(const Json& json) {
 }
 
 struct PackedOutline {
-  std::string blank;
+  std::string heading;
   std::vector<unsigned> widths;
   bool is_divisible = true;
   std::size_t jobs_ahead = 0;
 
-  auto fields() { return std::tie(blank, widths, is_divisible, jobs_ahead); }
+  auto fields() { return std::tie(heading, widths, is_divisible, jobs_ahead); }
 };
 
-std::string plan_message(const Staging& staging) {
-  Plan plan{.greeting = staging.greeting};
+std::string plan_message(const WorkerRun& worker_run) {
+  Plan plan{.extra = worker_run.extra};
   std::vector<PackedOutline> jobs;
-  if (const auto& run = staging.run) {
-    plan = {run->device(), run->book_name(), run->identity(), staging.greeting};
+  if (const auto& run = worker_run.run) {
+    plan = {run->choice().record, run->book_name(), run->identity(), worker_run.extra};
     plan.code = run->code();
-    for (std::size_t job = 0; job < run->job_count(); ++job) {
-      const check::JobOutline outline = run->outline(job);
-      jobs.push_back({compact_text(report::row_json(outline.blank)), outline.widths, outline.is_divisible,
+    for (const check::Job& job : run->jobs()) {
+      const check::JobOutline& outline = job.outline;
+      jobs.push_back({compact_text(report::row_json(outline.heading)), outline.widths, outline.is_divisible,
                       outline.jobs_ahead});
     }
   }
   auto& [id, backend, name, driver, compiler] = plan.device;
-  return pack(Saying::plan, id, backend, name, driver, compiler, plan.book_name, plan.identity, plan.greeting,
-              jobs, compact_text(plan.code));
+  return pack(MessageType::plan, id, backend, name, driver, compiler, plan.book_name, plan.identity,
+              plan.extra, jobs, compact_text(plan.code));
 }
 
-void take_orders(Channel& channel, const check::CheckRun& run, const WorkOptions& options) {
+void take_assignments(Channel& channel, const check::CheckRun& run, const WorkOptions& options) {
   check::KernelListener tell_kernel;
   if (options.tells_kernels)
     tell_kernel = [&](const std::string& title, const std::string& source) {
-      channel.send(pack(Saying::kernel, title, source));
+      channel.send(pack(MessageType::kernel, title, source));
     };
-  check::CheckRun::Session session(run, tell_kernel);
+  check::Session session(run, tell_kernel);
   while (const std::optional message = channel.receive()) {
-    Order order;
-    unpack(*message, order);
+    Assignment assignment;
+    unpack(*message, assignment);
     Stopwatch silence;
-    check::Piece piece = session.work(order.job, order.stint, order.upcoming, [&](double fraction) {
-      if (silence.seconds() < std::min(0.05, options.timeout / 4)) return;
-      channel.send(pack(Saying::progress, fraction));
-      silence = {};
-    });
-    for (report::Row& row : piece.rows) {
-      if (!options.keeps_landscapes) row.landscape = {};
+    check::JobProgress done =
+        session.work(assignment.job, assignment.item, assignment.upcoming, [&](double fraction) {
+          if (silence.seconds() < std::min(0.05, options.timeout / 4)) return;
+          channel.send(pack(MessageType::progress, fraction));
+          silence = {};
+        });
+    for (measure::PartialResult& result : done.results) {
+      if (!options.keeps_error_profiles) result.error_profile = {};
     }
-    const bool can_go_on = piece.rows.front().verdict != Verdict::error || session.can_go_on_after(order.job);
-    Json json = progress_json(piece);
-    json["rows"] = rows_json(piece.rows);
-    channel.send(pack(Saying::piece, can_go_on, compact_text(json)));
+    const bool can_go_on = !done.is_error() || session.can_go_on();
+    channel.send(pack(MessageType::result, can_go_on, compact_text(progress_json(done))));
   }
 }
 
 }  // namespace
 
-void serve(Channel& channel, const Stage& stage, const WorkOptions& options) {
-  channel.send(pack(Saying::hello));
-  Staging staging;
+void serve(Channel& channel, const RunFactory& make_run, const WorkOptions& options) {
+  channel.send(pack(MessageType::hello));
+  WorkerRun worker_run;
   try {
-    staging = stage();
-    channel.send(plan_message(staging));
+    worker_run = make_run();
+    channel.send(plan_message(worker_run));
   } catch (const InputError& failure) {
-    channel.send(pack(Saying::bad_input, std::string(failure.what())));
+    channel.send(pack(MessageType::bad_input, std::string(failure.what())));
   } catch (const Unsupported& failure) {
-    channel.send(pack(Saying::unsupported, std::string(failure.what())));
+    channel.send(pack(MessageType::unsupported, std::string(failure.what())));
   } catch (const std::exception& failure) {
-    channel.send(pack(Saying::unable, std::string(failure.what())));
+    channel.send(pack(MessageType::unable, std::string(failure.what())));
   }
-  if (staging.run) take_orders(channel, *staging.run, options);
+  if (worker_run.run) take_assignments(channel, *worker_run.run, options);
 }
 
 Plan read_plan(std::string_view bytes) {
@@ -92,23 +91,19 @@ Plan read_plan(std::string_view bytes) {
   std::vector<PackedOutline> jobs;
   auto& [id, backend, name, driver, compiler] = plan.device;
   std::string code;
-  unpack(bytes, id, backend, name, driver, compiler, plan.book_name, plan.identity, plan.greeting, jobs,
-         code);
+  unpack(bytes, id, backend, name, driver, compiler, plan.book_name, plan.identity, plan.extra, jobs, code);
   plan.code = Json::parse(code).get<check::CodeRecord>();
   for (const PackedOutline& job : jobs) {
-    const Json blank = Json::parse(job.blank);
+    const Json heading = Json::parse(job.heading);
     plan.jobs.push_back(
-        {report::read_row({blank, workers_message}), job.widths, job.is_divisible, job.jobs_ahead});
+        {report::read_row({heading, workers_message}), job.widths, job.is_divisible, job.jobs_ahead});
   }
   return plan;
 }
 
-check::Piece read_piece(std::size_t job, const std::string& text) {
+check::JobProgress read_result(std::size_t job, const std::string& text) {
   const Json document = Json::parse(text);
-  const report::JsonCursor json(document, workers_message);
-  check::Piece piece{.job = job, .rows = read_rows(json["rows"])};
-  if (piece.rows.at(0).verdict != Verdict::error) read_progress(json, piece);
-  return piece;
+  return read_progress({document, workers_message}, job);
 }
 
 }  // namespace ulpscope::runs

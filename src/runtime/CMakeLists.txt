@@ -1,3 +1,3 @@
 ulpscope_module(runtime
-  USES ir
+  USES ir os
   PRIVATELY ${CMAKE_DL_LIBS})

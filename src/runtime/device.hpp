@@ -36,6 +36,8 @@ struct Kernel {
   Names builtins;  ///< The vendor's functions that it measures, which an older toolkit may lack.
 };
 
+using KernelPointer = std::shared_ptr<const Kernel>;
+
 /// A math function on the host. It reads one array for each argument, and writes one for each output. Each
 /// array has elements of that argument's or output's format. A predicate gives 0 or 1.
 using HostFunction = std::function<void(std::span<const std::byte* const> arguments,
@@ -59,8 +61,8 @@ struct DeviceInfo {
   unsigned max_group_size = 1;
   std::size_t max_buffer_bytes = 0;
   unsigned queues = 1;  ///< How many it takes to keep it busy, up to most_queues.
-  /// Its compiler takes one program at a time, and long over the smallest.
-  bool compiles_in_turn = false;
+  /// Above 1 if its compiler takes long over even the smallest program, so that jobs should share programs.
+  unsigned jobs_per_program = 1;
 
   /// As --device takes it.
   [[nodiscard]] std::string id() const;
@@ -123,7 +125,7 @@ class Device : public Queue {
   [[nodiscard]] virtual std::string source(const Kernel& kernel) const = 0;
   /// A hint that program() will be asked for these. A compiler that is slow to start may then take those
   /// with the same flags in one run.
-  virtual void expect(std::span<const std::shared_ptr<const Kernel>> /*kernels*/) {}
+  virtual void expect(std::span<const KernelPointer> /*kernels*/) {}
   /// Compiles each distinct source and flags once.
   std::shared_ptr<Program> program(const Kernel& kernel);
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/stopwatch.hpp"
 #include "ir/builder.hpp"
+#include "os/stopwatch.hpp"
 #include "runtime/group_limit.hpp"
 
 namespace ulpscope::runtime {

@@ -1,6 +1,6 @@
 #include "runtime/host_device.hpp"
 
-#include "core/parallel.hpp"
+#include "os/parallel.hpp"
 
 namespace ulpscope::runtime {
 namespace {

@@ -1,6 +1,7 @@
 #include "runtime/profile.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace ulpscope::runtime {
 
@@ -16,6 +17,11 @@ void Profile::add(const std::string& name, std::uint64_t bytes, double seconds) 
 std::vector<Stage> Profile::stages() const {
   const std::scoped_lock lock(mutex_);
   return stages_;
+}
+
+std::vector<Stage> Profile::take_stages() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(stages_, {});
 }
 
 Stage Profile::stage(const std::string& name) const {

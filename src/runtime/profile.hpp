@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/stopwatch.hpp"
+#include "os/stopwatch.hpp"
 
 namespace ulpscope::runtime {
 
@@ -33,6 +33,8 @@ class Profile {
 
   /// In the order in which they first ended.
   [[nodiscard]] std::vector<Stage> stages() const;
+  /// The same, and then starts again from nothing.
+  std::vector<Stage> take_stages();
   /// All zeros if it never ran.
   [[nodiscard]] Stage stage(const std::string& name) const;
 

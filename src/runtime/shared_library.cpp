@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
-#include "core/float_environment.hpp"
+#include "os/float_environment.hpp"
 
 namespace ulpscope::runtime {
 

@@ -93,13 +93,17 @@ void Plan::launch(const Task& task, Program& program) {
     arguments.push_back(buffer != nullptr ? Argument(&memory_of(**buffer))
                                           : Argument(std::get<std::uint64_t>(argument)));
   }
-  profile_->record("run " + task.kernel->code.name, [&] {
-    queue().launch(program, task.groups, arguments);
+  record_run(task.kernel->code.name, [&] { queue().launch(program, task.groups, arguments); });
+}
+
+void Plan::record_run(const std::string& name, const std::function<void()>& work) {
+  profile_->record("run " + name, [&] {
+    work();
     if (profile_->times_kernels()) queue().finish();
   });
 }
 
-void Plan::enqueue() {
+void Plan::enqueue(const std::function<void()>& first) {
   const bool waits = profile_->times_kernels();
   const auto is_due = [&](Transfer mode) {
     return mode == Transfer::every_execution || (mode == Transfer::first_execution && !has_executed_);
@@ -107,6 +111,7 @@ void Plan::enqueue() {
   for (const TaskGraph::Data& data : graph_.buffers) {
     if (is_due(data.to_device)) send(*data.buffer, waits);
   }
+  if (first) first();
   for (std::size_t index = 0; index < graph_.tasks.size(); ++index) {
     if (graph_.tasks[index]->groups > 0) launch(*graph_.tasks[index], *programs_[index]);
   }
@@ -115,10 +120,10 @@ void Plan::enqueue() {
   }
 }
 
-void Plan::execute() {
+void Plan::execute(const std::function<void()>& first) {
   compile();
   try {
-    enqueue();
+    enqueue(first);
   } catch (...) {
     // No copy may outlive the buffers.
     queue().finish();

@@ -46,19 +46,23 @@ class Plan {
   /// Naming the present device changes nothing. Moving to another drops what only the old one held.
   void bind(std::shared_ptr<Device> device);
 
-  void execute();
+  /// `first` may put work on the queue, after the copies to the device and before the tasks.
+  void execute(const std::function<void()>& first = {});
 
   void send(const Buffer& buffer) { send(buffer, true); }
   void fetch(const Buffer& buffer) { fetch(buffer, true); }
 
- private:
   [[nodiscard]] Queue& queue() const { return device_->queue_at(queue_); }
-  void compile();
   Memory& memory_of(const Buffer& buffer);
+  /// Times work on the queue as the stage "run NAME".
+  void record_run(const std::string& name, const std::function<void()>& work);
+
+ private:
+  void compile();
   void send(const Buffer& buffer, bool waits);
   void fetch(const Buffer& buffer, bool waits);
   void launch(const Task& task, Program& program);
-  void enqueue();
+  void enqueue(const std::function<void()>& first);
 
   TaskGraph graph_;
   std::shared_ptr<Device> device_;

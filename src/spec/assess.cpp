@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "core/error.hpp"
 #include "spec/permitted.hpp"
 
 namespace ulpscope::spec {
@@ -12,8 +13,8 @@ namespace {
 /// Judges results of one function by one rule.
 class Assessor {
  public:
-  Assessor(const Rule& rule, const Function& function, const Format& format)
-      : rule_(rule), function_(function), format_(format) {}
+  Assessor(const Rule& rule, const Function& function, Signature signature)
+      : rule_(rule), function_(function), signature_(std::move(signature)), format_(signature_.type()) {}
 
   [[nodiscard]] Assessment assess(const Inputs& inputs, Bits result) const {
     Assessment assessment = without_excuses(inputs, result);
@@ -49,21 +50,21 @@ class Assessor {
  private:
   [[nodiscard]] bool is_real() const { return function_.result == Result::real; }
   [[nodiscard]] oracle::Box point(const Inputs& inputs) const {
-    return oracle::point_of(function_, format_, inputs);
+    return oracle::point_of(function_, signature_, inputs);
   }
 
   template <class Test>
   [[nodiscard]] bool any_real_argument(const Inputs& inputs, Test test) const {
     for (std::size_t index = 0; index < inputs.size(); ++index) {
-      if (function_.arguments[index] == 'r' && test(inputs[index])) return true;
+      if (function_.arguments[index] == 'r' && test(signature_.arguments[index], inputs[index])) return true;
     }
     return false;
   }
 
   [[nodiscard]] Inputs with_subnormals_flushed(Inputs inputs) const {
     for (std::size_t index = 0; index < inputs.size(); ++index) {
-      if (function_.arguments[index] == 'r' && format_.is_subnormal(inputs[index]))
-        inputs[index] &= format_.sign_bit();
+      const Format& format = signature_.arguments[index];
+      if (!format.is_integer() && format.is_subnormal(inputs[index])) inputs[index] &= format.sign_bit();
     }
     return inputs;
   }
@@ -81,7 +82,7 @@ class Assessor {
   }
 
   [[nodiscard]] Assessment without_excuses(const Inputs& inputs, Bits result) const {
-    Assessment assessment{inputs, result, oracle::Exact(function_, format_, inputs),
+    Assessment assessment{inputs, result, oracle::Exact(function_, signature_, inputs),
                           &rule_.clause_at(point(inputs))};
     const oracle::Exact& exact = assessment.exact;
     const Measure measure = assessment.clause->measure();
@@ -108,6 +109,8 @@ class Assessor {
     if (!format_.is_nan(subject.result) && is_within(subject)) return Outcome::conforms;
     const auto& derivation = subject.clause->derivation_for(function_);
     if (!derivation) return Outcome::violates;
+    if (!signature_.is_uniform())
+      throw Unsupported("an inherited bound needs arguments and a result of one type");
     const auto permitted = permitted_results(*derivation, format_, subject.inputs, subject.exact);
     if (!permitted) return Outcome::unbounded;
     const double result = format_.decode(subject.result);
@@ -155,14 +158,15 @@ class Assessor {
     const Bits rounded = subject.exact.rounded();
     if (rule_.edge_cases == EdgeCases::ignored && clause.accuracy != Accuracy::prescribed &&
         ((is_real() && !format_.is_finite(rounded)) ||
-         any_real_argument(subject.inputs, [&](Bits input) { return !format_.is_finite(input); }))) {
+         any_real_argument(subject.inputs,
+                           [](const Format& format, Bits input) { return !format.is_finite(input); }))) {
       return true;
     }
     // Integer results are exact whatever the bound, but an exponent means nothing without its significand.
     if (!is_real()) return !clause.is_bounded() && function_.key.starts_with("frexp_exponent");
 
-    const auto is_signalling = [&](Bits input) {
-      return format_.is_nan(input) && (input & format_.quiet_nan()) != format_.quiet_nan();
+    const auto is_signalling = [](const Format& format, Bits input) {
+      return format.is_nan(input) && (input & format.quiet_nan()) != format.quiet_nan();
     };
     const bool overflows = format_.is_infinite(rounded) && !subject.exact.is_infinite();
     return (function_.absorbs_nan && format_.is_nan(subject.result) &&
@@ -177,10 +181,12 @@ class Assessor {
     Rule sum_rule = rule_;
     sum_rule.clauses = {{.accuracy = Accuracy::correctly_rounded, .rounding = subject.clause->rounding}};
     const auto suits_product = [&](Bits product) {
-      const Assessor sum(sum_rule, function_named("add"), format_);
+      const Assessor sum(sum_rule, function_named("add"), {{format_, signature_.arguments[2]}, format_});
       return sum.assess({product, inputs[2]}, subject.result).outcome != Outcome::violates;
     };
-    const oracle::Exact product(function_named("multiply"), format_, Inputs{inputs[0], inputs[1]});
+    const oracle::Exact product(function_named("multiply"),
+                                Signature{{signature_.arguments[0], signature_.arguments[1]}, format_},
+                                Inputs{inputs[0], inputs[1]});
     const bool flushes = rule_.may_flush && !product.is_zero() &&
                          product.is_smaller_in_size_than(format_.smallest_normal_value());
     return suits_product(product.rounded(subject.clause->rounding)) ||
@@ -213,11 +219,12 @@ class Assessor {
   }
 
   [[nodiscard]] bool may_count_as_zero(std::size_t argument, Bits input) const {
-    if (function_.arguments[argument] != 'r' || format_.is_zero(input)) return false;
+    const Format& format = signature_.arguments[argument];
+    if (format.is_integer() || format.is_zero(input)) return false;
     // fast_normalize may also drop an element whose square is subnormal.
-    return format_.is_subnormal(input) ||
+    return format.is_subnormal(input) ||
            (function_.key == "fast_normalize" &&
-            std::abs(format_.decode(input)) < std::sqrt(format_.smallest_normal_value()));
+            std::abs(format.decode(input)) < std::sqrt(format.smallest_normal_value()));
   }
 
   /// Tries each way to replace one or more of the arguments from `first` on by a zero.
@@ -230,14 +237,15 @@ class Assessor {
         return suits_flushed(flushed, result) || suits_some_flushing(flushed, result, index + 1);
       };
       // No geometric function depends on the sign of a zero.
-      if (suits(0) || (function_.length == 0 && suits(format_.sign_bit()))) return true;
+      if (suits(0) || (function_.length == 0 && suits(signature_.arguments[index].sign_bit()))) return true;
     }
     return false;
   }
 
   const Rule& rule_;
   const Function& function_;
-  const Format& format_;
+  Signature signature_;
+  Format format_;  ///< Signature::type()
 };
 
 }  // namespace
@@ -252,14 +260,14 @@ std::string Assessment::demand() const {
   return exact.has_either_zero() ? "zero is prescribed" : "a zero of that sign is prescribed";
 }
 
-Assessment assess(const Rule& rule, const Function& function, const Format& format, const Inputs& inputs,
-                  Bits result) {
-  return Assessor(rule, function, format).assess(inputs, result);
+Assessment assess(const Rule& rule, const Function& function, const Signature& signature,
+                  const Inputs& inputs, Bits result) {
+  return Assessor(rule, function, signature).assess(inputs, result);
 }
 
 bool suits_flushed_input(const Rule& rule, const Function& function, const Format& format, Bits zero,
                          Bits result) {
-  return Assessor(rule, function, format).suits_flushed({zero}, result);
+  return Assessor(rule, function, Signature::of(function, format)).suits_flushed({zero}, result);
 }
 
 }  // namespace ulpscope::spec

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/catalogue.hpp"
-#include "oracle/exact.hpp"
+#include "oracle/exact/exact.hpp"
 #include "spec/rule.hpp"
 
 namespace ulpscope::spec {
@@ -33,9 +33,14 @@ struct Assessment {
   [[nodiscard]] std::string demand() const;
 };
 
-/// The function is one of Function::outputs_at(), and the result is in its result_format().
-Assessment assess(const Rule& rule, const Function& function, const Format& format, const Inputs& inputs,
-                  Bits result);
+/// The function is one of Function::outputs_at(). Throws Unsupported for an inherited bound, unless the
+/// signature is uniform.
+Assessment assess(const Rule& rule, const Function& function, const Signature& signature,
+                  const Inputs& inputs, Bits result);
+inline Assessment assess(const Rule& rule, const Function& function, const Format& type, const Inputs& inputs,
+                         Bits result) {
+  return assess(rule, function, Signature::of(function, type), inputs, result);
+}
 
 /// Whether the result would do for the only argument, if that was subnormal and became this zero.
 bool suits_flushed_input(const Rule& rule, const Function& function, const Format& format, Bits zero,

@@ -127,10 +127,9 @@ Book load_book(std::string_view name) {
   throw unknown_name("rule book", base, builtin_book_names());
 }
 
-Book book_of_one_bound(Accuracy accuracy, std::string limit) {
+Book book_of_one_bound(Accuracy accuracy, oracle::Limit limit) {
   Book book{.name = "custom"};
-  const Clause clause{
-      .accuracy = accuracy, .limit = oracle::Limit(std::move(limit)), .source = "the command line"};
+  const Clause clause{.accuracy = accuracy, .limit = std::move(limit), .source = "the command line"};
   for (const Format& format : all_formats) {
     book.defaults[format.name].edge_cases = EdgeCases::matched;
     book.rows.push_back({.functions = {"*"}, .format = format, .clause = clause});

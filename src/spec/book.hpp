@@ -61,6 +61,6 @@ Book load_book(std::string_view name);
 Names builtin_book_names();
 
 /// The same bound for every function and input, from the command line.
-Book book_of_one_bound(Accuracy accuracy, std::string limit);
+Book book_of_one_bound(Accuracy accuracy, oracle::Limit limit);
 
 }  // namespace ulpscope::spec

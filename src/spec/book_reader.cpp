@@ -35,8 +35,8 @@ void check_variables(const Formula& formula, const Function& function) {
     if (formula.mentions(variable))
       throw InputError(fmt::format("{} has no variable '{}'", function.name, variable));
   };
-  for (std::size_t index = function.arity(); index < oracle::argument_names.size(); ++index) {
-    refuse(oracle::argument_names[index]);
+  for (std::size_t index = function.arity(); index < argument_names.size(); ++index) {
+    refuse(argument_names[index]);
   }
   if (!function.is_geometric()) refuse("n");
 }

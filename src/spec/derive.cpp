@@ -125,8 +125,7 @@ class Deriver {
   Value expand(const Formula& formula, const std::vector<Value>& arguments, bool is_addend = false) {
     if (is_constant(formula)) return {constant(formula)};
     if (formula.kind == Formula::Kind::name) {
-      return arguments.at(std::ranges::find(oracle::argument_names, formula.text) -
-                          oracle::argument_names.begin());
+      return arguments.at(std::ranges::find(argument_names, formula.text) - argument_names.begin());
     }
     const std::string name = spelled_out(formula.text);
     std::vector<Value> operands;
@@ -266,7 +265,7 @@ class Deriver {
 void check_inherited(const Formula& formula) {
   if (is_constant(formula)) return;
   if (formula.kind == Formula::Kind::name) {
-    if (std::ranges::count(oracle::argument_names, formula.text) > 0) return;
+    if (std::ranges::count(argument_names, formula.text) > 0) return;
     throw unknown_name("name", formula.text, {"x", "y", "z", "w", "pi"});
   }
   const std::string name = spelled_out(formula.text);

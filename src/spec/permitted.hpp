@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "oracle/exact.hpp"
+#include "oracle/exact/exact.hpp"
 #include "spec/derivation.hpp"
 
 namespace ulpscope::spec {

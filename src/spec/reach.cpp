@@ -45,8 +45,7 @@ std::set<const Clause*> explore(const Rule& rule, const Function& function, cons
         return clause.limit.formula().mentions(name) ||
                (clause.where && clause.where->formula().mentions(name));
       };
-      return mentions("M") ||
-             (argument < oracle::argument_names.size() && mentions(oracle::argument_names.at(argument)));
+      return mentions("M") || (argument < argument_names.size() && mentions(argument_names.at(argument)));
     });
   };
   std::vector<std::size_t> axes;

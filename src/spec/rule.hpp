@@ -10,7 +10,7 @@
 
 #include "core/format.hpp"
 #include "core/measures.hpp"
-#include "oracle/limit.hpp"
+#include "oracle/bounds/limit.hpp"
 
 namespace ulpscope::spec {
 

@@ -7,7 +7,7 @@
 #include <charconv>
 #include <numeric>
 
-#include "table/cells.hpp"
+#include "table/fields.hpp"
 
 namespace ulpscope::table {
 namespace {

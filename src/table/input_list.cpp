@@ -2,27 +2,27 @@
 
 #include <fmt/format.h>
 
-#include "check/explain.hpp"
+#include "core/signature.hpp"
 #include "table/rows.hpp"
 
 namespace ulpscope::table {
 
 std::vector<Inputs> read_inputs(const TableOptions& options, const Function& function, const Format& format) {
   constexpr std::size_t most_inputs = 1U << 22U;
-  const Expectation expected{options.path,     check::argument_formats(function, format),
+  const Expectation expected{options.path,     Signature::of(function, format).arguments,
                              function.arity(), function.name.starts_with("atan2"),
                              options.columns,  options.numbers};
-  PieceReader reader(options.path);
-  std::optional piece = reader.next();
-  const Shape shape = shape_of(piece.value_or(Piece()), expected);
+  ChunkReader reader(options.path);
+  std::optional chunk = reader.next();
+  const Shape shape = shape_of(chunk.value_or(LineChunk()), expected);
   std::vector<Inputs> calls;
   BitsSeen bits;
-  for (; piece; piece = reader.next()) {
-    const Rows rows = read_rows(*piece, expected, shape);
+  for (; chunk; chunk = reader.next()) {
+    const Rows rows = read_rows(*chunk, expected, shape);
     bits.add(rows, expected);
-    for (std::size_t cell = 0; cell < rows.readings.size(); ++cell) {
-      if (cell % function.arity() == 0) calls.emplace_back();
-      calls.back().push_back(rows.readings[cell].bits);
+    for (std::size_t field = 0; field < rows.readings.size(); ++field) {
+      if (field % function.arity() == 0) calls.emplace_back();
+      calls.back().push_back(rows.readings[field].bits);
     }
     if (calls.size() > most_inputs)
       throw InputError(fmt::format("{} has over 2^22 rows, the limit for --inputs", options.path));

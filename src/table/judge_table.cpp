@@ -8,15 +8,15 @@
 #include <exception>
 #include <filesystem>
 
-#include "check/explain.hpp"
-#include "check/record.hpp"
+#include "check/device_choice.hpp"
+#include "check/rows.hpp"
 #include "check/targets.hpp"
-#include "check/venue.hpp"
-#include "core/float_environment.hpp"
-#include "core/parallel.hpp"
-#include "core/stopwatch.hpp"
-#include "measure/diagnosis.hpp"
-#include "oracle/numbers.hpp"
+#include "measure/results/confirmation.hpp"
+#include "measure/results/diagnosis.hpp"
+#include "oracle/exact/numbers.hpp"
+#include "os/float_environment.hpp"
+#include "os/parallel.hpp"
+#include "os/stopwatch.hpp"
 #include "table/tally.hpp"
 
 namespace ulpscope::table {
@@ -51,20 +51,20 @@ unsigned length_for(const check::Request& request, const Function& function) {
   return request.widths.empty() ? 1 : request.widths.front();
 }
 
-/// One pass over the file: a batch of pieces is read, judged on all cores, and added up in order.
+/// One pass over the file: a batch of chunks is read, judged on all cores, and added up in order.
 class TablePass {
  public:
   TablePass(Expectation expected, std::vector<measure::ListedJudge> judges)
       : expected_(std::move(expected)), judges_(std::move(judges)), reader_(expected_.path) {}
 
   RowTally run(const std::function<void(std::uint64_t)>& progress) {
-    std::vector<Piece> batch{reader_.next().value_or(Piece())};
+    std::vector<LineChunk> batch{reader_.next().value_or(LineChunk())};
     shape_ = shape_of(batch.front(), expected_);
     RowTally total;
     std::uint64_t bytes = 0;
     for (; !batch.empty(); batch = next_batch()) {
       judge_batch(batch, total);
-      for (const Piece& piece : batch) bytes += piece.text.size();
+      for (const LineChunk& chunk : batch) bytes += chunk.text.size();
       if (progress) progress(bytes);
     }
     if (unreadable_) std::rethrow_exception(unreadable_);
@@ -77,13 +77,13 @@ class TablePass {
 
  private:
   /// A fault in reading waits its turn, so that the first fault in the file is the one reported.
-  std::vector<Piece> next_batch() {
-    std::vector<Piece> batch;
+  std::vector<LineChunk> next_batch() {
+    std::vector<LineChunk> batch;
     try {
       while (!unreadable_ && batch.size() < std::size_t{8} * thread_count()) {
-        std::optional piece = reader_.next();
-        if (!piece) break;
-        batch.push_back(std::move(*piece));
+        std::optional chunk = reader_.next();
+        if (!chunk) break;
+        batch.push_back(std::move(*chunk));
       }
     } catch (const InputError&) {
       unreadable_ = std::current_exception();
@@ -92,11 +92,11 @@ class TablePass {
   }
 
   /// Cells cost about as much to build as MPFR takes for the lines before.
-  [[nodiscard]] bool repays_cells(const Piece& piece) const {
-    return piece.first_line > (expected_.formats.front() == f64 ? 1U << 18U : 1U << 14U);
+  [[nodiscard]] bool repays_cells(const LineChunk& chunk) const {
+    return chunk.first_line > (expected_.formats.front() == f64 ? 1U << 18U : 1U << 14U);
   }
 
-  void judge_batch(const std::vector<Piece>& batch, RowTally& total) {
+  void judge_batch(const std::vector<LineChunk>& batch, RowTally& total) {
     if (repays_cells(batch.back())) {
       for (measure::ListedJudge& judge : judges_) judge.build_cells();
     }
@@ -117,7 +117,7 @@ class TablePass {
 
   Expectation expected_;
   std::vector<measure::ListedJudge> judges_;
-  PieceReader reader_;
+  ChunkReader reader_;
   Shape shape_;
   std::exception_ptr unreadable_;
 };
@@ -126,7 +126,7 @@ class TablePass {
 bool note_digits(const RowTally& tally, const Expectation& expected, const Format& format, Names& notes) {
   // Inputs such as 0.1 are taken to have been typed, unless something suggests that they were cut short. So
   // are longer ones, if every result is within one ULP for the inputs as they were read.
-  const int most_typed_digits = tally.findings.ulp.score <= 1 ? sufficient_digits(format) : 4;
+  const int most_typed_digits = tally.result.ulp.score <= 1 ? sufficient_digits(format) : 4;
   std::array<Doubt, 2> too_short;
   std::array<Doubt, 2> foreign;
   for (std::size_t column = tally.digits.size(); column-- > 0;) {
@@ -134,7 +134,7 @@ bool note_digits(const RowTally& tally, const Expectation& expected, const Forma
     const std::size_t side = column < expected.inputs ? 0 : 1;
     foreign.at(side).add(digits.foreign());
     if (side == 1 || digits.most_digits() > most_typed_digits ||
-        too_short[1].count + tally.findings.failures > 0)
+        too_short[1].count + tally.result.failures > 0)
       too_short.at(side).add(digits.too_short(format));
   }
   for (const std::size_t side : {0U, 1U}) {
@@ -159,10 +159,7 @@ bool note_digits(const RowTally& tally, const Expectation& expected, const Forma
 
 void explain_failure(const check::Request& request, const Builtin& builtin, const Expectation& expected,
                      const RowTally& tally, const std::string& backend, report::Row& row) {
-  for (const auto& [kind, worst] : tally.findings.failure_kinds)
-    row.failure_kinds.at(std::string(measure::failure_kind_names.at(static_cast<std::size_t>(kind)))).line =
-        worst.sample.serial;
-  const measure::Sample& worst = tally.findings.failure.sample;
+  const measure::Sample& worst = tally.result.failure.sample;
   Names results;
   for (std::size_t column = expected.inputs; column < expected.formats.size(); ++column) {
     const Reading& reading = tally.worst_failure[column];
@@ -177,9 +174,11 @@ void explain_failure(const check::Request& request, const Builtin& builtin, cons
       row.diagnosis = {"the result has too few digits: it is right as far as they go"};
   }
   const unsigned width = builtin.function->is_geometric() ? row.width : 1;
-  row.reproduce = fmt::format(
-      "{} --result {}", check::explain_command(request, builtin, width, backend, *worst.output, worst.inputs),
-      fmt::join(results, ","));
+  row.reproduce =
+      fmt::format("{} --result {}",
+                  check::explain_command(request, builtin, width, backend,
+                                         *builtin.function->outputs_at(row.width).front(), worst.inputs),
+                  fmt::join(results, ","));
 }
 
 }  // namespace
@@ -190,12 +189,12 @@ JudgedTable judge_table(const check::Request& request, const TableOptions& optio
   const Stopwatch stopwatch;
   check::check_names(request);
   // As for `explain --result`, a device is needed only for the language of the name and its rule book.
-  check::Venue venue{check::requested_backend(request)};
-  const bool is_generic = venue.backend == nullptr;
-  if (is_generic) venue.backend = &backends::backend_of("opencl");
-  Builtin builtin = builtin_for(request, venue.backend->language);
+  check::DeviceChoice choice{check::requested_backend(request)};
+  const bool is_generic = choice.backend == nullptr;
+  if (is_generic) choice.backend = &backends::backend_of("opencl");
+  Builtin builtin = builtin_for(request, choice.backend->language);
   const Format& format = builtin.format;
-  const spec::Book book = venue.book_for(request);
+  const spec::Book book = choice.book_for(request);
   if (is_generic && !check::follows_opencl(book)) builtin.function = &as_in_c(*builtin.function);
   const spec::Rule rule = check::rule_for(request, book, builtin, nullptr);
 
@@ -206,43 +205,35 @@ JudgedTable judge_table(const check::Request& request, const TableOptions& optio
                   .spec = book.name,
                   .asked_by_name = true};
   const std::vector outputs = builtin.function->outputs_at(row.width);
-  row.argument_formats = check::argument_formats(*outputs.front(), format);
+  row.argument_formats = Signature::of(*outputs.front(), format).arguments;
   for (const Format& own : row.argument_formats) {
-    const measure::Range all = measure::Range::everything(own);
+    const measure::ValueRange all = measure::ValueRange::everything(own);
     row.range.push_back({oracle::decimal_text(own, all.low), oracle::decimal_text(own, all.high)});
   }
   Expectation expected{
       options.path,    row.argument_formats, row.argument_formats.size(), row.function.starts_with("atan2"),
       options.columns, options.numbers};
-  std::vector<measure::ListedJudge> judges;
+  std::vector<measure::Contract> contracts;
   for (const Function* output : outputs) {
-    expected.formats.push_back(output->result_format(format));
-    judges.emplace_back(measure::Standard{output, format, &rule});
+    contracts.emplace_back(*output, Signature::of(*output, format), rule, contracts.size());
+    expected.formats.push_back(contracts.back().signature.result);
   }
 
-  TablePass pass(expected, std::move(judges));
-  const RowTally tally = pass.run(progress);
-  measure::Measurement measurement{
-      .findings = tally.findings,
-      .exhaustive = !tally.seen.empty() && std::ranges::count(tally.seen, false) == 0,
-      .inputs_digest = fmt::format("{:016x}", tally.inputs_sum),
-      .judge = pass.judge_name(),
-      .notes = pass.shape().notes};
-  measure::conclude(measurement, rule, format, outputs, tally.clause_inputs);
-  // A table need not reach the small inputs at all, so nothing is said of where it passes.
-  measurement.diagnosis = measure::diagnose({outputs.front(), format, &rule}, tally.findings, HUGE_VAL,
-                                            measurement.standing.is_bounded);
-  check::record(row, measurement);
-
-  if (row.worst) row.worst->line = tally.findings.ulp.sample.serial;
-  if (row.closest) row.closest->line = tally.findings.closest.sample.serial;
-  for (std::size_t place = 0; place < row.worst_cases.size(); ++place)
-    row.worst_cases[place].line = tally.findings.worst_cases.places[place].sample.serial;
-  if (row.worst_failure) {
-    row.worst_failure->line = tally.findings.failure.sample.serial;
-    explain_failure(request, builtin, expected, tally, is_generic ? "" : std::string(venue.backend->name),
+  TablePass pass(expected, std::vector<measure::ListedJudge>(contracts.begin(), contracts.end()));
+  RowTally tally = pass.run(progress);
+  measure::PartialResult& result = tally.result;
+  result.judge = pass.judge_name();
+  result.notes = pass.shape().notes;
+  measure::SweepFacts facts = measure::facts_of(contracts, tally.clause_inputs);
+  facts.covers_range = !tally.seen.empty() && std::ranges::count(tally.seen, false) == 0;
+  facts.inputs_digest = fmt::format("{:016x}", tally.inputs_sum);
+  measure::confirm(result, contracts, std::move(facts));
+  measure::study_failures(result.failure_samples, contracts);
+  for (const measure::WorstCase* worst : result.all_worst_cases()) worst->judged->line = worst->sample.serial;
+  row = check::row_of(std::move(row), result, true);
+  if (row.worst_failure)
+    explain_failure(request, builtin, expected, tally, is_generic ? "" : std::string(choice.backend->name),
                     row);
-  }
   const bool has_too_few_digits = note_digits(tally, expected, format, row.notes);
   row.seconds = stopwatch.seconds();
 

@@ -11,32 +11,32 @@
 #include <numeric>
 
 #include "core/error.hpp"
-#include "oracle/numbers.hpp"
-#include "table/cells.hpp"
+#include "oracle/exact/numbers.hpp"
+#include "table/fields.hpp"
 
 namespace ulpscope::table {
 namespace {
 
 constexpr double digits_per_bit = std::numbers::ln2 / std::numbers::ln10;
 
-[[noreturn]] void refuse_cell(std::string_view cell, std::string_view why) {
-  throw InputError(fmt::format("{} {}", quoted_cell(cell), why));
+[[noreturn]] void refuse_cell(std::string_view field, std::string_view why) {
+  throw InputError(fmt::format("{} {}", quoted_cell(field), why));
 }
 
-[[noreturn]] void refuse_text(std::string_view cell) {
-  if (cell.empty()) throw InputError("a cell is empty; if it stands for NaN, write nan");
-  if (is_spreadsheet_error(cell))
-    refuse_cell(cell, "is a spreadsheet's error, which could be inf or nan; write which");
-  refuse_cell(cell, is_hex_digits(cell) ? "is not a number; for raw bits with no 0x, give --numbers bits"
-                                        : "is not a number");
+[[noreturn]] void refuse_text(std::string_view field) {
+  if (field.empty()) throw InputError("a cell is empty; if it stands for NaN, write nan");
+  if (is_spreadsheet_error(field))
+    refuse_cell(field, "is a spreadsheet's error, which could be inf or nan; write which");
+  refuse_cell(field, is_hex_digits(field) ? "is not a number; for raw bits with no 0x, give --numbers bits"
+                                          : "is not a number");
 }
 
-Reading read_bits(std::string_view cell, const Spelling& spelling, const Format& format) {
+Reading read_bits(std::string_view field, const Spelling& spelling, const Format& format) {
   int base = spelling.kind == Spelling::Kind::hex_bits ? 16 : 2;
   std::string_view digits = spelling.plain;
   if (spelling.kind == Spelling::Kind::decimal) {
     if (spelling.has_exponent || spelling.decimals > 0)
-      refuse_cell(cell, "is not a whole number, as raw bits are");
+      refuse_cell(field, "is not a whole number, as raw bits are");
     base = 10;
     digits = digits.substr(0, digits.find('e'));
   }
@@ -44,7 +44,7 @@ Reading read_bits(std::string_view cell, const Spelling& spelling, const Format&
   const bool fits =
       std::from_chars(digits.data(), digits.data() + digits.size(), bits, base).ec == std::errc();
   if (!fits || bits > (spelling.negative ? format.sign_bit() : format.all_bits()))
-    refuse_cell(cell, fmt::format("has more bits than {}; is --type right?", format.name));
+    refuse_cell(field, fmt::format("has more bits than {}; is --type right?", format.name));
   const int half = format.width / 2;
   // Java has only signed integers.
   return {.bits = (spelling.negative ? 0 - bits : bits) & format.all_bits(),
@@ -100,16 +100,16 @@ void weigh_digits(Reading& reading, const Spelling& spelling, double size, const
     reading.needed_digits = std::min(spelling.digits + last_place - fine_place, sufficient_digits(format));
 }
 
-Reading read_finite(std::string_view cell, const Spelling& spelling, const Format& format) {
+Reading read_finite(std::string_view field, const Spelling& spelling, const Format& format) {
   const auto [size, bits] = nearest_size(spelling, format);
   if (format.is_integer()) {
     const double value = spelling.negative ? -size : size;
     if (value != std::floor(value) || value < INT32_MIN || value > INT32_MAX)
-      refuse_cell(cell, "is not a whole number from -2147483648 to 2147483647");
+      refuse_cell(field, "is not a whole number from -2147483648 to 2147483647");
     return {i32.encode(value)};
   }
   if (!format.is_finite(bits))
-    refuse_cell(cell, fmt::format("is too large for {}; is --type right?", format.name));
+    refuse_cell(field, fmt::format("is too large for {}; is --type right?", format.name));
   Reading reading{.bits = bits, .is_foreign = format.decode(bits) != size};
   if (spelling.kind == Spelling::Kind::decimal) weigh_digits(reading, spelling, size, format);
   if (spelling.negative) reading.bits |= format.sign_bit();
@@ -122,28 +122,28 @@ int sufficient_digits(const Format& format) {
   return 2 + static_cast<int>(format.precision * digits_per_bit);
 }
 
-Reading read_cell(std::string_view cell, const Format& format, const Notation& notation) {
-  const Spelling spelling = spelling_of(cell, notation);
+Reading read_field(std::string_view field, const Format& format, const Notation& notation) {
+  const Spelling spelling = spelling_of(field, notation);
   switch (spelling.kind) {
-    case Spelling::Kind::text: refuse_text(cell);
+    case Spelling::Kind::text: refuse_text(field);
     case Spelling::Kind::unclear:
       refuse_cell(
-          cell,
-          cell.find_first_of("fF") != std::string_view::npos
+          field,
+          field.find_first_of("fF") != std::string_view::npos
               ? "is ambiguous: it could end in a type or in an exponent"
               : "is ambiguous: its mark could be for decimals or for thousands; give --numbers point or "
                 "--numbers comma, whichever is the decimal mark");
     case Spelling::Kind::hex_bits:
-    case Spelling::Kind::binary_bits: return read_bits(cell, spelling, format);
+    case Spelling::Kind::binary_bits: return read_bits(field, spelling, format);
     case Spelling::Kind::decimal:
       if (notation.style == Notation::Style::hex_bits)
-        refuse_cell(cell, "is not raw bits, as the rest of the table is");
-      if (notation.style == Notation::Style::decimal_bits) return read_bits(cell, spelling, format);
+        refuse_cell(field, "is not raw bits, as the rest of the table is");
+      if (notation.style == Notation::Style::decimal_bits) return read_bits(field, spelling, format);
       [[fallthrough]];
-    case Spelling::Kind::hex_float: return read_finite(cell, spelling, format);
+    case Spelling::Kind::hex_float: return read_finite(field, spelling, format);
     default: break;
   }
-  if (format.is_integer()) refuse_cell(cell, "is not a whole number");
+  if (format.is_integer()) refuse_cell(field, "is not a whole number");
   Bits bits = spelling.kind == Spelling::Kind::nan ? format.quiet_nan() : format.infinity();
   if (spelling.kind == Spelling::Kind::signalling_nan) ++bits;
   return {spelling.negative ? bits | format.sign_bit() : bits};

@@ -26,7 +26,7 @@ struct Reading {
 };
 
 /// Rounds once, to nearest. Throws InputError, with no word of where the cell is.
-Reading read_cell(std::string_view cell, const Format& format, const Notation& notation);
+Reading read_field(std::string_view field, const Format& format, const Notation& notation);
 
 /// Some cells, and where they start.
 struct Doubt {

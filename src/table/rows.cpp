@@ -6,7 +6,7 @@
 #include <cctype>
 #include <span>
 
-#include "table/cells.hpp"
+#include "table/fields.hpp"
 
 namespace ulpscope::table {
 namespace {
@@ -14,9 +14,9 @@ namespace {
 void read_row(const Cells& cells, const Expectation& expected, const Shape& shape,
               std::vector<Reading>& readings) {
   // A further number after a comma may be the rest of one that it has cut in two.
-  const auto may_be_cut = [&](std::string_view cell) {
-    return shape.separator == ',' && !cell.empty() &&
-           std::isdigit(static_cast<unsigned char>(cell.front())) != 0;
+  const auto may_be_cut = [&](std::string_view field) {
+    return shape.separator == ',' && !field.empty() &&
+           std::isdigit(static_cast<unsigned char>(field.front())) != 0;
   };
   if (cells.size() > shape.width &&
       (!expected.ignores_further_cells() ||
@@ -30,13 +30,13 @@ void read_row(const Cells& cells, const Expectation& expected, const Shape& shap
       throw InputError(fmt::format("column {} is missing or empty; a row holds {}", shape.columns[index] + 1,
                                    expected.row_text()));
     }
-    readings.push_back(read_cell(cells[shape.columns[index]], expected.formats[index], shape.notation));
+    readings.push_back(read_field(cells[shape.columns[index]], expected.formats[index], shape.notation));
   }
 }
 
 }  // namespace
 
-Rows read_rows(const Piece& piece, const Expectation& expected, const Shape& shape) {
+Rows read_rows(const LineChunk& chunk, const Expectation& expected, const Shape& shape) {
   Rows rows;
   Cells cells;
   Cells title_cells;
@@ -44,7 +44,7 @@ Rows read_rows(const Piece& piece, const Expectation& expected, const Shape& sha
     split_cells(title, shape.separator, title_cells);
     return cells == title_cells;
   };
-  piece.for_each_line([&](std::uint64_t line, std::string_view text) {
+  chunk.for_each_line([&](std::uint64_t line, std::string_view text) {
     if (line < shape.first_row) return;
     split_cells(text, shape.separator, cells);
     if (cells.empty()) return;
@@ -65,12 +65,12 @@ Rows read_rows(const Piece& piece, const Expectation& expected, const Shape& sha
 }
 
 void BitsSeen::add(const Rows& rows, const Expectation& expected) {
-  for (std::size_t cell = 0; cell < rows.readings.size(); ++cell) {
-    const Reading& reading = rows.readings[cell];
-    const std::size_t column = cell % expected.formats.size();
+  for (std::size_t field = 0; field < rows.readings.size(); ++field) {
+    const Reading& reading = rows.readings[field];
+    const std::size_t column = field % expected.formats.size();
     if (!reading.is_raw || expected.formats[column].is_integer()) continue;
     any_full_ = any_full_ || !reading.is_half_length;
-    if (reading.bits != 0) first_line_ = std::min(first_line_, rows.lines[cell / expected.formats.size()]);
+    if (reading.bits != 0) first_line_ = std::min(first_line_, rows.lines[field / expected.formats.size()]);
   }
 }
 

@@ -8,14 +8,14 @@
 
 namespace ulpscope::table {
 
-/// The rows of a piece, one after the other.
+/// The rows of a chunk, one after the other.
 struct Rows {
   std::vector<std::uint64_t> lines;
   std::vector<Reading> readings;
 };
 
 /// Throws InputError at the first bad row.
-Rows read_rows(const Piece& piece, const Expectation& expected, const Shape& shape);
+Rows read_rows(const LineChunk& chunk, const Expectation& expected, const Shape& shape);
 
 /// How long a table's raw bits are. Those of a narrower type would be read as subnormals, and might pass.
 class BitsSeen {

@@ -6,8 +6,8 @@
 #include <cctype>
 #include <map>
 
-#include "table/cells.hpp"
 #include "table/columns.hpp"
+#include "table/fields.hpp"
 
 namespace ulpscope::table {
 namespace {
@@ -25,14 +25,15 @@ struct Line {
 };
 using Lines = std::vector<Line>;
 
-bool looks_numeric(std::string_view cell) {
-  if (spelling_of(cell, {}).kind != Spelling::Kind::text) return true;
-  return is_hex_digits(cell) && (cell.size() >= 8 || (cell.size() == 4 && cell.find_first_of("0123456789") !=
-                                                                              std::string_view::npos));
+bool looks_numeric(std::string_view field) {
+  if (spelling_of(field, {}).kind != Spelling::Kind::text) return true;
+  return is_hex_digits(field) &&
+         (field.size() >= 8 ||
+          (field.size() == 4 && field.find_first_of("0123456789") != std::string_view::npos));
 }
 
 /// The first that are not empty, up to some hundreds of rows.
-Lines lines_of(const Piece& start, char separator, std::size_t needed) {
+Lines lines_of(const LineChunk& start, char separator, std::size_t needed) {
   constexpr std::size_t most_rows = 256;
   Lines lines;
   std::size_t rows = 0;
@@ -49,7 +50,7 @@ Lines lines_of(const Piece& start, char separator, std::size_t needed) {
 }
 
 /// The one that yields the most rows of numbers. Of equals, the one least likely to be inside a number.
-char separator_of(const Piece& start, std::size_t needed) {
+char separator_of(const LineChunk& start, std::size_t needed) {
   char best = ',';
   std::pair<std::size_t, std::size_t> best_score;
   for (const char separator : {'\t', ';', '|', ',', ' '}) {
@@ -69,7 +70,7 @@ char separator_of(const Piece& start, std::size_t needed) {
 
 /// A list of one input needs no separator, so 1,5 is either one number or two. Only a header or --numbers
 /// can tell.
-char separator_of_list(const Piece& start, char found, const Expectation& expected) {
+char separator_of_list(const LineChunk& start, char found, const Expectation& expected) {
   const auto is_split = [](const Line& line) { return line.numbers > 0 && line.cells.size() > 1; };
   const Lines by_comma = lines_of(start, ',', 1);
   const auto split = std::ranges::find_if(by_comma, is_split);
@@ -83,15 +84,15 @@ char separator_of_list(const Piece& start, char found, const Expectation& expect
       "or --numbers point, whichever is the decimal mark");
 }
 
-bool is_missing_value(std::string_view cell) {
-  return cell.empty() || is_spreadsheet_error(cell) ||
-         std::ranges::count(split_words("- -- ? n/a na none null"), lower_case(cell)) > 0;
+bool is_missing_value(std::string_view field) {
+  return field.empty() || is_spreadsheet_error(field) ||
+         std::ranges::count(split_words("- -- ? n/a na none null"), lower_case(field)) > 0;
 }
 
-bool starts_like_a_number(std::string_view cell) {
-  const std::size_t first = cell.find_first_not_of("+-.");
-  return is_spreadsheet_error(cell) ||
-         (first != std::string_view::npos && std::isdigit(static_cast<unsigned char>(cell[first])) != 0);
+bool starts_like_a_number(std::string_view field) {
+  const std::size_t first = field.find_first_not_of("+-.");
+  return is_spreadsheet_error(field) ||
+         (first != std::string_view::npos && std::isdigit(static_cast<unsigned char>(field[first])) != 0);
 }
 
 bool is_header(const Line& line, std::size_t needed) {
@@ -123,7 +124,7 @@ std::size_t usual_width(const Lines& lines, std::size_t needed) {
 }
 
 template <class Visit>
-void for_each_cell(const Piece& start, const Shape& shape, const Visit& visit) {
+void for_each_cell(const LineChunk& start, const Shape& shape, const Visit& visit) {
   Cells cells;
   start.for_each_line([&](std::uint64_t number, std::string_view text) {
     if (number < shape.first_row || shape.titles.contains(text)) return;
@@ -135,15 +136,15 @@ void for_each_cell(const Piece& start, const Shape& shape, const Visit& visit) {
 }
 
 /// Hardware simulators print bits with no 0x, and some of those are decimals too.
-bool has_bare_bits(const Piece& start, const Shape& shape, const Expectation& expected) {
+bool has_bare_bits(const LineChunk& start, const Shape& shape, const Expectation& expected) {
   std::size_t cells = 0;
   std::size_t whole_words = 0;
   bool has_letters = false;
-  for_each_cell(start, shape, [&](std::uint64_t, std::size_t index, std::string_view cell) {
+  for_each_cell(start, shape, [&](std::uint64_t, std::size_t index, std::string_view field) {
     ++cells;
-    if (!is_hex_digits(cell) || std::ssize(cell) != expected.formats[index].width / 4) return;
+    if (!is_hex_digits(field) || std::ssize(field) != expected.formats[index].width / 4) return;
     ++whole_words;
-    has_letters = has_letters || cell.find_first_not_of("0123456789") != std::string_view::npos;
+    has_letters = has_letters || field.find_first_not_of("0123456789") != std::string_view::npos;
   });
   if (!has_letters && cells > 0 && whole_words == cells) {
     throw fault_at(expected.path, shape.first_row,
@@ -153,7 +154,7 @@ bool has_bare_bits(const Piece& start, const Shape& shape, const Expectation& ex
   return has_letters && 2 * whole_words > cells;
 }
 
-Notation notation_of(const Piece& start, const Shape& shape, const Expectation& expected) {
+Notation notation_of(const LineChunk& start, const Shape& shape, const Expectation& expected) {
   using enum Notation::Meaning;
   if (expected.numbers == "point") return {.lone_point = decimal, .lone_comma = thousands};
   if (expected.numbers == "comma") return {.lone_point = thousands, .lone_comma = decimal};
@@ -162,8 +163,8 @@ Notation notation_of(const Piece& start, const Shape& shape, const Expectation& 
 
   std::set<char> decimal_marks;
   std::set<char> thousands_marks;
-  for_each_cell(start, shape, [&](std::uint64_t, std::size_t, std::string_view cell) {
-    const Spelling spelling = spelling_of(cell, {});
+  for_each_cell(start, shape, [&](std::uint64_t, std::size_t, std::string_view field) {
+    const Spelling spelling = spelling_of(field, {});
     if (spelling.kind != Spelling::Kind::decimal) return;
     decimal_marks.insert(spelling.decimal_mark);
     thousands_marks.insert(spelling.thousands_mark);
@@ -185,7 +186,7 @@ std::string Expectation::row_text() const {
                      results == 1 ? "" : "s");
 }
 
-Shape shape_of(const Piece& start, const Expectation& expected) {
+Shape shape_of(const LineChunk& start, const Expectation& expected) {
   const std::size_t needed = expected.formats.size();
   Shape shape{.separator = separator_of(start, needed)};
   if (needed == 1) shape.separator = separator_of_list(start, shape.separator, expected);
@@ -229,10 +230,10 @@ Shape shape_of(const Piece& start, const Expectation& expected) {
   }
   for (auto line = first; line != lines.end(); ++line) {
     for (std::size_t column = 0; column < std::min(line->cells.size(), shape.width); ++column) {
-      const std::string_view cell = line->cells[column];
-      if (looks_numeric(cell)) {
+      const std::string_view field = line->cells[column];
+      if (looks_numeric(field)) {
         survey.numeric.insert(column);
-      } else if (!is_missing_value(cell)) {
+      } else if (!is_missing_value(field)) {
         survey.worded.insert(column);
       }
     }

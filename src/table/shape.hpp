@@ -7,7 +7,7 @@
 
 #include "core/format.hpp"
 #include "core/names.hpp"
-#include "table/pieces.hpp"
+#include "table/line_chunks.hpp"
 #include "table/spelling.hpp"
 
 namespace ulpscope::table {
@@ -40,6 +40,6 @@ struct Shape {
 };
 
 /// From the start of the table. Throws InputError where it can be read in two ways, or in none.
-Shape shape_of(const Piece& start, const Expectation& expected);
+Shape shape_of(const LineChunk& start, const Expectation& expected);
 
 }  // namespace ulpscope::table

@@ -34,7 +34,7 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
 }
 
 /// In lower case, with typographers' signs and spaces as plain ones.
-std::string in_ascii(std::string_view cell) {
+std::string in_ascii(std::string_view field) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 8> plainer{{{"\u2212", "-"},
                                                                                   {"\u2013", "-"},
                                                                                   {"\u00a0", " "},
@@ -43,7 +43,7 @@ std::string in_ascii(std::string_view cell) {
                                                                                   {"\u2019", "'"},
                                                                                   {"\u221e", "inf"},
                                                                                   {"\xa0", " "}}};
-  std::string text(cell);
+  std::string text(field);
   if (std::ranges::any_of(text, [](char letter) { return letter >= 'A' && letter <= 'Z'; }))
     text = lower_case(text);
   if (std::ranges::all_of(text, [](unsigned char letter) { return letter < 0x80; })) return text;
@@ -186,8 +186,8 @@ bool is_hex_digits(std::string_view text) {
          std::ranges::all_of(text, [](unsigned char letter) { return std::isxdigit(letter) != 0; });
 }
 
-Spelling spelling_of(std::string_view cell, const Notation& notation) {
-  const std::string ascii = in_ascii(cell);
+Spelling spelling_of(std::string_view field, const Notation& notation) {
+  const std::string ascii = in_ascii(field);
   std::string_view text = ascii;
   // A spreadsheet's way to keep a number as text.
   take_prefix(text, "'");

@@ -42,7 +42,7 @@ struct Spelling {
   char thousands_mark = 0;
 };
 
-Spelling spelling_of(std::string_view cell, const Notation& notation);
+Spelling spelling_of(std::string_view field, const Notation& notation);
 
 bool is_hex_digits(std::string_view text);
 

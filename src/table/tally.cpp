@@ -5,15 +5,13 @@
 #include <algorithm>
 #include <functional>
 
-#include "table/cells.hpp"
+#include "table/fields.hpp"
 
 namespace ulpscope::table {
 
 void RowTally::add(const RowTally& other) {
-  const measure::Champion& rival = other.findings.failure;
-  if (rival.exists() && findings.failure.yields_to(rival.score, rival.sample.serial))
-    worst_failure = other.worst_failure;
-  findings.add(other.findings);
+  if (result.failure.is_beaten_by(other.result.failure)) worst_failure = other.worst_failure;
+  result.add(other.result);
   bits.add(other.bits);
   inputs_sum += other.inputs_sum;
   clause_inputs.resize(other.clause_inputs.size());
@@ -24,9 +22,9 @@ void RowTally::add(const RowTally& other) {
   for (std::size_t input = 0; input < seen.size(); ++input) seen[input] = seen[input] || other.seen[input];
 }
 
-RowTally tally_rows(const Piece& piece, const Expectation& expected, const Shape& shape,
+RowTally tally_rows(const LineChunk& chunk, const Expectation& expected, const Shape& shape,
                     const std::vector<measure::ListedJudge>& judges, bool with_cells) {
-  const Rows rows = read_rows(piece, expected, shape);
+  const Rows rows = read_rows(chunk, expected, shape);
   const std::size_t width = shape.columns.size();
   RowTally tally{.digits = std::vector<ColumnDigits>(width)};
   tally.bits.add(rows, expected);
@@ -46,18 +44,17 @@ RowTally tally_rows(const Piece& piece, const Expectation& expected, const Shape
   }
   for (std::size_t output = 0; output < judges.size(); ++output) {
     for (std::size_t row = 0; row < samples.size(); ++row) {
-      samples[row].output = judges[output].output();
+      samples[row].output = output;
       samples[row].result = rows.readings[(row * width) + expected.inputs + output].bits;
     }
     measure::ListedJudge::Outcome outcome = judges[output].judge(samples, with_cells);
-    tally.findings.add(outcome.findings);
+    tally.result.add(outcome.result);
     tally.clause_inputs = std::move(outcome.clause_inputs);
   }
-  tally.findings.inputs = samples.size();
 
-  if (tally.findings.failure.exists()) {
+  if (tally.result.failure.exists()) {
     const auto row =
-        std::ranges::lower_bound(rows.lines, tally.findings.failure.sample.serial) - rows.lines.begin();
+        std::ranges::lower_bound(rows.lines, tally.result.failure.sample.serial) - rows.lines.begin();
     const auto first = rows.readings.begin() + (row * std::ssize(shape.columns));
     tally.worst_failure.assign(first, first + std::ssize(shape.columns));
   }

@@ -12,7 +12,7 @@ namespace ulpscope::table {
 
 /// What some rows of a table came to, in bounded space. A sample's serial number is its line.
 struct RowTally {
-  measure::Findings findings;
+  measure::PartialResult result;
   std::vector<std::uint64_t> clause_inputs;
   std::vector<ColumnDigits> digits;    ///< For each column that is read.
   std::vector<Reading> worst_failure;  ///< Its whole row.
@@ -24,8 +24,8 @@ struct RowTally {
   void add(const RowTally& other);
 };
 
-/// Reads a piece's rows, and has each output's judge look at them. Throws InputError at the first bad row.
-RowTally tally_rows(const Piece& piece, const Expectation& expected, const Shape& shape,
+/// Reads a chunk's rows, and has each output's judge look at them. Throws InputError at the first bad row.
+RowTally tally_rows(const LineChunk& chunk, const Expectation& expected, const Shape& shape,
                     const std::vector<measure::ListedJudge>& judges, bool with_cells);
 
 }  // namespace ulpscope::table

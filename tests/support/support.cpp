@@ -11,6 +11,9 @@
 
 #include "backends/registry.hpp"
 #include "spec/book_reader.hpp"
+#include "subject/array_subject.hpp"
+#include "subject/kernel.hpp"
+#include "subject/kernel_subject.hpp"
 
 namespace ulpscope::test {
 
@@ -59,11 +62,55 @@ spec::Rule book_rule(std::string_view book, std::string_view function, const For
                                         function, format);
 }
 
+subject::Subjects Code::on(const std::shared_ptr<runtime::Device>& device,
+                           const std::vector<unsigned>& widths) const {
+  subject::Subjects subjects;
+  for (const unsigned width : widths) {
+    if (native) {
+      subjects.push_back(std::make_shared<subject::ArraySubject>(device, builtin, width, native));
+    } else {
+      subjects.push_back(std::make_shared<subject::KernelSubject>(device, builtin, width));
+    }
+  }
+  return subjects;
+}
+
+Code code_on(runtime::Device& device, Builtin builtin) {
+  runtime::HostFunction native = device.resolve(builtin);
+  return {std::move(builtin), std::move(native)};
+}
+
+std::unique_ptr<measure::Sweep> sweep_of(const Code& code, spec::Rule rule, measure::InputSpec inputs,
+                                         const measure::SweepOptions& options,
+                                         const std::shared_ptr<runtime::Device>& device,
+                                         const std::vector<unsigned>& widths) {
+  return measure::Sweep::make(code.on(device, widths), std::move(rule), std::move(inputs), options);
+}
+
+measure::PartialResult sweep(const Code& code, spec::Rule rule, measure::InputSpec inputs,
+                             const measure::SweepOptions& options,
+                             const std::shared_ptr<runtime::Device>& device,
+                             const std::vector<unsigned>& widths) {
+  return sweep_of(code, std::move(rule), std::move(inputs), options, device, widths)->run().back();
+}
+
+runtime::KernelPointer kernel_of(const Builtin& builtin, unsigned width, unsigned group_size,
+                                 const std::optional<judge::InputMode>& mode) {
+  const subject::KernelSubject subject(nullptr, builtin, width);
+  return subject::subject_kernel(subject, mode.value_or(subject.list_mode()), group_size,
+                                 runtime::most_turns);
+}
+
+measure::Contract contract_of(const Function& output, const Format& format, const spec::Rule& rule,
+                              std::size_t number) {
+  return {output, Signature::of(output, format), rule, number};
+}
+
 namespace {
 
 /// compute(load) gives one result, where load(argument) gives that argument's bits.
 template <class Compute>
-measure::Subject subject_of(std::string_view function, const Format& format, const Compute& compute) {
+Code subject_of(std::string_view function, const Format& format, const Compute& compute) {
   const auto size = static_cast<std::size_t>(format.bytes());
   const auto native = [=](std::span<const std::byte* const> arguments, std::span<std::byte* const> results,
                           std::size_t count) {
@@ -81,14 +128,13 @@ measure::Subject subject_of(std::string_view function, const Format& format, con
 
 }  // namespace
 
-measure::Subject host_subject(std::string_view function, const Format& format,
-                              std::function<Bits(Bits)> compute) {
+Code host_subject(std::string_view function, const Format& format, std::function<Bits(Bits)> compute) {
   return subject_of(function, format,
                     [compute = std::move(compute)](const auto& load) { return compute(load(0)); });
 }
 
-measure::Subject tuple_subject(std::string_view function, const Format& format,
-                               std::function<Bits(const Inputs&)> compute) {
+Code tuple_subject(std::string_view function, const Format& format,
+                   std::function<Bits(const Inputs&)> compute) {
   return subject_of(
       function, format,
       [compute = std::move(compute), arity = function_named(function).arity()](const auto& load) {
@@ -98,7 +144,7 @@ measure::Subject tuple_subject(std::string_view function, const Format& format,
       });
 }
 
-measure::Subject float_subject(std::string_view function, const std::function<float(float)>& compute) {
+Code float_subject(std::string_view function, const std::function<float(float)>& compute) {
   return host_subject(function, f32, [compute](Bits input) {
     return bits_of(compute(std::bit_cast<float>(static_cast<std::uint32_t>(input))));
   });
@@ -115,16 +161,16 @@ Bits host_result(const runtime::HostFunction& function, const Inputs& inputs, st
   return results.at(output);
 }
 
-measure::Demand all_between(double low, double high, const Format& format) {
-  return {{measure::Range{format.encode(low), format.encode(high)}.runs(format)}};
+measure::InputSpec all_between(double low, double high, const Format& format) {
+  return {{measure::ValueRange{format.encode(low), format.encode(high)}.runs(format)}};
 }
 
-measure::Demand samples_of(std::string_view function, const Format& format, std::uint64_t count,
-                           std::uint64_t seed) {
-  measure::Demand demand = measure::Demand::everything(function_named(function), format);
-  demand.samples = count;
-  demand.seed = seed;
-  return demand;
+measure::InputSpec samples_of(std::string_view function, const Format& format, std::uint64_t count,
+                              std::uint64_t seed) {
+  measure::InputSpec inputs = measure::InputSpec::everything(function_named(function), format);
+  inputs.samples = count;
+  inputs.seed = seed;
+  return inputs;
 }
 
 Bits bits_of(float value) { return std::bit_cast<std::uint32_t>(value); }
@@ -155,10 +201,16 @@ std::string ScratchFolder::write(const std::string& name, const std::string& tex
   return path(name);
 }
 
+/// The Khronos loader cuts this variable short as it reads it, so a child would see only the first driver.
+static const std::string restore_drivers = [] {
+  const char* drivers = std::getenv("OCL_ICD_FILENAMES");
+  return drivers != nullptr ? "export OCL_ICD_FILENAMES='" + std::string(drivers) + "'; " : std::string();
+}();
+
 Outcome run_shell(const std::string& command) {
   const ScratchFolder folder;
-  const int status =
-      std::system(("{ " + command + "; } >" + folder.path("out") + " 2>" + folder.path("err")).c_str());
+  const int status = std::system(
+      (restore_drivers + "{ " + command + "; } >" + folder.path("out") + " 2>" + folder.path("err")).c_str());
   return {WEXITSTATUS(status), read_text(folder.path("out")), read_text(folder.path("err"))};
 }
 

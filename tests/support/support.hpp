@@ -43,23 +43,51 @@ spec::Rule rule_from(const std::string& body, const Format& format = f32, const 
 
 spec::Rule book_rule(std::string_view book, std::string_view function, const Format& format = f32);
 
+/// What a test measures: a function over arrays, or else a built-in whose text a device compiles.
+struct Code {
+  Builtin builtin;
+  runtime::HostFunction native;
+
+  [[nodiscard]] subject::Subjects on(const std::shared_ptr<runtime::Device>& device,
+                                     const std::vector<unsigned>& widths = {1}) const;
+};
+
+Code code_on(runtime::Device& device, Builtin builtin);
+
+std::unique_ptr<measure::Sweep> sweep_of(
+    const Code& code, spec::Rule rule, measure::InputSpec inputs, const measure::SweepOptions& options = {},
+    const std::shared_ptr<runtime::Device>& device = device_if_present("host"),
+    const std::vector<unsigned>& widths = {1});
+
+/// The result of that sweep at its last width.
+measure::PartialResult sweep(const Code& code, spec::Rule rule, measure::InputSpec inputs,
+                             const measure::SweepOptions& options = {},
+                             const std::shared_ptr<runtime::Device>& device = device_if_present("host"),
+                             const std::vector<unsigned>& widths = {1});
+
+/// It needs no device. With no mode, it takes a list.
+runtime::KernelPointer kernel_of(const Builtin& builtin, unsigned width, unsigned group_size,
+                                 const std::optional<judge::InputMode>& mode = {});
+
+measure::Contract contract_of(const Function& output, const Format& format, const spec::Rule& rule,
+                              std::size_t number = 0);
+
 /// A subject for the host, from bits to bits.
-measure::Subject host_subject(std::string_view function, const Format& format,
-                              std::function<Bits(Bits)> compute);
+Code host_subject(std::string_view function, const Format& format, std::function<Bits(Bits)> compute);
 
 /// The same for a function of several real arguments.
-measure::Subject tuple_subject(std::string_view function, const Format& format,
-                               std::function<Bits(const Inputs&)> compute);
+Code tuple_subject(std::string_view function, const Format& format,
+                   std::function<Bits(const Inputs&)> compute);
 
 /// A subject for the host in f32.
-measure::Subject float_subject(std::string_view function, const std::function<float(float)>& compute);
+Code float_subject(std::string_view function, const std::function<float(float)>& compute);
 
 /// One output of one call.
 Bits host_result(const runtime::HostFunction& function, const Inputs& inputs, std::size_t output);
 
-measure::Demand all_between(double low, double high, const Format& format = f32);
-measure::Demand samples_of(std::string_view function, const Format& format, std::uint64_t count,
-                           std::uint64_t seed = 0);
+measure::InputSpec all_between(double low, double high, const Format& format = f32);
+measure::InputSpec samples_of(std::string_view function, const Format& format, std::uint64_t count,
+                              std::uint64_t seed = 0);
 
 Bits bits_of(float value);
 

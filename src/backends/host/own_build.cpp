@@ -11,9 +11,9 @@
 
 #include "backends/host/vector_abi.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/own_code.hpp"
-#include "core/subprocess.hpp"
+#include "os/files.hpp"
+#include "os/subprocess.hpp"
 
 namespace ulpscope::backends {
 namespace {

@@ -7,9 +7,9 @@
 #include "backends/host/host_functions.hpp"
 #include "backends/host/own_build.hpp"
 #include "backends/host/vector_abi.hpp"
-#include "core/files.hpp"
-#include "core/float_environment.hpp"
 #include "core/own_code.hpp"
+#include "os/files.hpp"
+#include "os/float_environment.hpp"
 
 namespace ulpscope::backends {
 namespace {

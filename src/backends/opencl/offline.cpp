@@ -9,8 +9,8 @@
 
 #include <functional>
 #include "core/digest.hpp"
-#include "core/files.hpp"
-#include "core/subprocess.hpp"
+#include "os/files.hpp"
+#include "os/subprocess.hpp"
 
 namespace ulpscope::backends {
 namespace {

@@ -12,8 +12,8 @@
 #include "backends/opencl/opencl_queue.hpp"
 #include "backends/opencl/program_cache.hpp"
 #include "core/digest.hpp"
-#include "core/float_environment.hpp"
 #include "ir/dialects/word_pairs.hpp"
+#include "os/float_environment.hpp"
 #include "runtime/group_limit.hpp"
 
 namespace ulpscope::backends {
@@ -96,7 +96,7 @@ runtime::DeviceInfo describe(cl_device_id device, unsigned index) {
       .max_group_size = static_cast<unsigned>(property<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
       .max_buffer_bytes = property<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       .queues = is_gpu(device) ? runtime::most_queues : 1,
-      .compiles_in_turn = is_nvidia};
+      .jobs_per_program = is_nvidia ? 4U : 1U};
   const auto offer = [&](const Format& format, cl_device_info key, bool may_truncate) {
     const auto configuration = property<cl_device_fp_config>(device, key);
     info.formats.push_back(format);

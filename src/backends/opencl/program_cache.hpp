@@ -3,7 +3,7 @@
 #include <string>
 
 #include "backends/opencl/opencl_api.hpp"
-#include "core/cache.hpp"
+#include "os/cache.hpp"
 #include "runtime/device.hpp"
 
 namespace ulpscope::backends {

@@ -5,8 +5,8 @@
 
 #include <cstdlib>
 
-#include "core/files.hpp"
-#include "core/subprocess.hpp"
+#include "os/files.hpp"
+#include "os/subprocess.hpp"
 
 namespace ulpscope::backends {
 namespace {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "core/cache.hpp"
+#include "os/cache.hpp"
 #include "runtime/shared_library.hpp"
 
 namespace ulpscope::backends {

@@ -6,9 +6,8 @@
 
 #include "backends/sycl/sycl_kernels.hpp"
 #include "backends/sycl/sycl_runtime.hpp"
-#include "core/float_environment.hpp"
 #include "ir/dialects/sycl.hpp"
-#include "runtime/batch_compiler.hpp"
+#include "os/float_environment.hpp"
 #include "runtime/out_of_memory.hpp"
 
 namespace ulpscope::backends {
@@ -52,7 +51,7 @@ struct SyclProgram : runtime::Program {
   SyclLauncher* launch = nullptr;
 };
 
-class SyclDevice : public runtime::Device, public runtime::BatchCompiler {
+class SyclDevice : public runtime::Device {
  public:
   SyclDevice(const SyclRuntime::Listed& listed, unsigned index)
       : Device(renumbered(listed.info, index)),
@@ -73,10 +72,8 @@ class SyclDevice : public runtime::Device, public runtime::BatchCompiler {
   }
 
   void expect(std::span<const std::shared_ptr<const runtime::Kernel>> kernels) override {
-    for (const auto& kernel : kernels) kernels_->expect({*kernel});
+    kernels_->expect(kernels);
   }
-
-  void foresee(std::vector<runtime::Kernel> kernels) override { kernels_->expect(std::move(kernels)); }
 
   std::unique_ptr<runtime::Memory> allocate(std::span<std::byte> host) override {
     start();

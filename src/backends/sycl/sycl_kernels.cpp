@@ -4,8 +4,8 @@
 
 #include "backends/source_cache.hpp"
 #include "core/digest.hpp"
-#include "core/parallel.hpp"
 #include "ir/dialects/sycl.hpp"
+#include "os/parallel.hpp"
 
 namespace ulpscope::backends {
 namespace {
@@ -34,10 +34,10 @@ SyclKernels::Unit SyclKernels::unit_of(runtime::Kernel kernel) const {
   return {std::move(kernel), std::move(key), std::move(cache)};
 }
 
-void SyclKernels::expect(std::vector<runtime::Kernel> kernels) {
+void SyclKernels::expect(std::span<const runtime::KernelPointer> kernels) {
   const std::scoped_lock lock(mutex_);
-  for (runtime::Kernel& kernel : kernels) {
-    Unit unit = unit_of(std::move(kernel));
+  for (const runtime::KernelPointer& kernel : kernels) {
+    Unit unit = unit_of(*kernel);
     if (announced_.insert(unit.kernel.code.name).second) expected_.push_back(std::move(unit));
   }
 }

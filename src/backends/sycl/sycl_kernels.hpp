@@ -22,7 +22,7 @@ class SyclKernels {
 
   [[nodiscard]] const SyclCompiler& compiler() const { return compiler_; }
 
-  void expect(std::vector<runtime::Kernel> kernels);
+  void expect(std::span<const runtime::KernelPointer> kernels);
 
   /// If it has to build the kernel, it also builds those expected next. Throws DeviceError.
   SyclLauncher* launcher_of(const runtime::Kernel& kernel);

@@ -89,7 +89,8 @@ std::vector<SyclRuntime::Listed> SyclRuntime::devices() const {
                              .is_gpu = has("gpu"),
                              .has_f64 = has(f64.name),
                              .max_group_size = static_cast<unsigned>(std::stoull(fields[2])),
-                             .max_buffer_bytes = std::stoull(fields[3])};
+                             .max_buffer_bytes = std::stoull(fields[3]),
+                             .jobs_per_program = 48};
     for (const Format& format : all_formats) {
       if (has(format.name)) info.formats.push_back(format);
       if (has("flushes-" + std::string(format.name))) info.flushed_formats.push_back(format);

@@ -6,9 +6,9 @@
 #include <limits>
 #include <random>
 
-#include "core/float_environment.hpp"
 #include "ir/builder.hpp"
 #include "ir/native.hpp"
+#include "os/float_environment.hpp"
 
 namespace ulpscope::backends {
 namespace {

@@ -8,9 +8,9 @@
 #include "backends/vulkan/glsl_compiler.hpp"
 #include "backends/vulkan/queue.hpp"
 #include "backends/vulkan/shader.hpp"
-#include "core/float_environment.hpp"
 #include "ir/dialects/glsl.hpp"
 #include "ir/dialects/word_pairs.hpp"
+#include "os/float_environment.hpp"
 
 namespace ulpscope::backends {
 namespace {

@@ -127,12 +127,12 @@ std::vector<oracle::Patch> overlay(std::span<const Curve> curves) {
   return pieces;
 }
 
-Selection select_on_line(std::span<const Curve> curves, const Format& format, const Demand& demand) {
+Selection select_on_line(std::span<const Curve> curves, const Format& format, const InputSpec& input_spec) {
   const std::vector patches = overlay(curves);
-  Selection selection(format, demand);
-  const Runs binades = cut_at_binades(format, demand.runs.front());
+  Selection selection(format, input_spec);
+  const Runs binades = cut_at_binades(format, input_spec.runs.front());
   const Runs affordable = thinned(binades, unmodelled_runs(binades, patches), selection.seed());
-  if (demand.is_exhaustive()) {
+  if (input_spec.is_exhaustive()) {
     for (const Run& run : affordable) selection.add({consecutive(run.first)}, run.size());
     return selection;
   }
@@ -140,15 +140,15 @@ Selection select_on_line(std::span<const Curve> curves, const Format& format, co
   Values specials = special_values(format);
   for (const Curve& curve : curves)
     specials.merge(landmarks(*curve.function, format, binades, curve.patches));
-  for (const Inputs& call : beside_steps(*curves.front().function, format, demand,
-                                         std::min<std::uint64_t>(demand.samples / 16, 512)))
+  for (const Inputs& call : beside_steps(*curves.front().function, format, input_spec,
+                                         std::min<std::uint64_t>(input_spec.samples / 16, 512)))
     specials.insert(call.front());
   std::erase_if(specials, [&](Bits input) { return !overlaps_any(binades, {input, input}); });
   for (const Run& run : as_runs(specials)) selection.add({consecutive(run.first)}, run.size());
 
   std::vector<Stretch> stretches = stretches_of(affordable, patches, specials);
   weigh(format, stretches);
-  allot(stretches, demand.samples_after(selection.count()));
+  allot(stretches, input_spec.samples_after(selection.count()));
   for (const Stretch& stretch : stretches) spread_over(stretch.run, stretch.samples, selection);
   return selection;
 }

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "measure/inputs/selection.hpp"
-#include "oracle/cell.hpp"
+#include "oracle/cells/cell.hpp"
 
 /// The inputs of a function of one argument. No input comes twice, and they rise within each stripe.
 namespace ulpscope::measure {
@@ -19,6 +19,6 @@ std::vector<oracle::Patch> overlay(std::span<const Curve> curves);
 
 /// Samples go to every binade, but most go where some output is neither constant nor out of range, and to the
 /// short cells beside zeros and poles.
-Selection select_on_line(std::span<const Curve> curves, const Format& format, const Demand& demand);
+Selection select_on_line(std::span<const Curve> curves, const Format& format, const InputSpec& input_spec);
 
 }  // namespace ulpscope::measure

@@ -77,10 +77,10 @@ class Surveyor {
   /// Every mixture of whole, ordinary and tiny arguments.
   void add_classes() {
     const std::array weights{0.5, 0.45, 0.05};
-    const std::array reals{Range::everything(format_).runs(format_), ordinary(),
+    const std::array reals{ValueRange::everything(format_).runs(format_), ordinary(),
                            binades(least_exponent(), format_.min_exponent() + 1)};
     const std::array integers{sizes_between(i32, 0, 2.2 * format_.max_exponent()), sizes_between(i32, 0, 24),
-                              Range::everything(i32).runs(i32)};
+                              ValueRange::everything(i32).runs(i32)};
     const auto mixtures = static_cast<std::size_t>(std::pow(weights.size(), function_->arity()));
     for (std::size_t mixture = 0; mixture < mixtures; ++mixture) {
       Region region;
@@ -151,7 +151,7 @@ class Surveyor {
                           std::min(target - format_.min_exponent(), format_.max_exponent()));
     const int y = function_->key == "divide" ? x - target : target - x;
     Tuple tuple{binades(x, x), function_->key == "ldexp"
-                                   ? Range{i32.encode(y - 2), i32.encode(y + 2)}.runs(i32)
+                                   ? ValueRange{i32.encode(y - 2), i32.encode(y + 2)}.runs(i32)
                                    : binades(y - 1, y + 1)};
     if (function_->arity() == 3) tuple.push_back(binades(target - format_.precision, target + 1));
     return tuple;

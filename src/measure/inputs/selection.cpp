@@ -4,17 +4,17 @@
 #include <random>
 
 #include "core/count.hpp"
-#include "measure/judge/drawing.hpp"
+#include "judge/inputs.hpp"
 
 namespace ulpscope::measure {
 
-Range Range::everything(const Format& format) {
+ValueRange ValueRange::everything(const Format& format) {
   if (format.is_integer()) return {format.sign_bit(), format.sign_bit() - 1};
   return {format.sign_bit() | format.infinity(), format.infinity()};
 }
 
-Runs Range::runs(const Format& format) const {
-  const Range all = everything(format);
+Runs ValueRange::runs(const Format& format) const {
+  const ValueRange all = everything(format);
   const Bits sign = format.sign_bit();
   if (low == all.low && high == all.high) return {{0, sign - 1}, {sign, format.all_bits()}};
   Runs found;
@@ -55,16 +55,16 @@ Runs cut_at_binades(const Format& format, const Runs& runs) {
   return parts;
 }
 
-Demand Demand::everything(const Function& function, const Format& format) {
-  Demand demand;
+InputSpec InputSpec::everything(const Function& function, const Format& format) {
+  InputSpec input_spec;
   for (std::size_t argument = 0; argument < function.arity(); ++argument) {
     const Format own = function.argument_format(argument, format);
-    demand.runs.push_back(Range::everything(own).runs(own));
+    input_spec.runs.push_back(ValueRange::everything(own).runs(own));
   }
-  return demand;
+  return input_spec;
 }
 
-bool Demand::is_exhaustive() const {
+bool InputSpec::is_exhaustive() const {
   if (listed) return false;
   const Count most = samples == all_64_bits ? Count{1} << 64U : samples;
   Count tuples = 1;
@@ -77,16 +77,17 @@ bool Demand::is_exhaustive() const {
   return true;
 }
 
-std::uint64_t Demand::samples_after(std::uint64_t specials) const {
+std::uint64_t InputSpec::samples_after(std::uint64_t specials) const {
   constexpr std::uint64_t least_for_a_search = 1U << 12U;
   return std::max(samples - std::min(samples, specials), searches() ? least_for_a_search : 0);
 }
 
-std::uint64_t Demand::mixed_seed() const { return std::mt19937_64(seed)(); }
+std::uint64_t InputSpec::mixed_seed() const { return std::mt19937_64(seed)(); }
 
-Selection::Selection(const Format& format, const Demand& demand)
-    : drawing_{static_cast<unsigned>(demand.runs.size()), !demand.is_exhaustive(), format.width == f64.width},
-      seed_(demand.mixed_seed()) {}
+Selection::Selection(const Format& format, const InputSpec& input_spec)
+    : input_mode_{static_cast<unsigned>(input_spec.runs.size()), !input_spec.is_exhaustive(),
+                  format.width == f64.width},
+      seed_(input_spec.mixed_seed()) {}
 
 void Selection::add(const std::array<Axis, most_axes>& axes, std::uint64_t count) {
   if (count == 0) return;
@@ -95,13 +96,14 @@ void Selection::add(const std::array<Axis, most_axes>& axes, std::uint64_t count
 }
 
 Inputs Selection::inputs(const Stripe& stripe, std::uint64_t index) const {
-  const Arguments<Bits> arguments = arguments_at(drawing_, slice_of(stripe, index, 1), no_bits, seed_);
-  return {arguments.begin(), arguments.begin() + drawing_.arity};
+  const judge::Arguments<Bits> arguments =
+      judge::arguments_at(input_mode_, slice_of(stripe, index, 1), judge::no_bits, seed_);
+  return {arguments.begin(), arguments.begin() + input_mode_.arity};
 }
 
 std::uint64_t fingerprint(const Inputs& call) {
   std::uint64_t hash = 1;
-  for (const Bits input : call) hash = scramble(input, hash);
+  for (const Bits input : call) hash = judge::scramble(input, hash);
   return hash;
 }
 

@@ -7,7 +7,7 @@
 
 #include <memory>
 #include "core/catalogue.hpp"
-#include "measure/judge/records.hpp"
+#include "measure/judge_types.hpp"
 
 namespace ulpscope::measure {
 
@@ -15,11 +15,11 @@ namespace ulpscope::measure {
 using Runs = std::vector<Run>;
 
 /// A closed range of values, in which -0 comes before +0. From -inf to inf it also holds the NaNs.
-struct Range {
+struct ValueRange {
   Bits low = 0;
   Bits high = 0;
 
-  static Range everything(const Format& format);
+  static ValueRange everything(const Format& format);
 
   /// None if the range is empty. No run has two signs.
   [[nodiscard]] Runs runs(const Format& format) const;
@@ -29,8 +29,8 @@ Runs intersection(const Runs& left, const Runs& right);
 double total_size(const Runs& runs);
 Runs cut_at_binades(const Format& format, const Runs& runs);
 
-/// What is asked of a sweep.
-struct Demand {
+/// Which inputs a sweep takes.
+struct InputSpec {
   /// As a number of samples it stands for 2^64, wherever that is enough for every input.
   static constexpr std::uint64_t all_64_bits = UINT64_MAX;
 
@@ -38,16 +38,15 @@ struct Demand {
   /// Every input is taken if there are no more than this. Special values are, even if they are more.
   std::uint64_t samples = std::uint64_t{1} << 32U;
   std::uint64_t seed = 0;
-  std::vector<unsigned> widths{1};
   /// A search follows the samples, for this long or else for this many steps.
   double search_seconds = 0;
   std::uint64_t search_steps = 0;
-  /// The number of samples holds even where MPFR judges each, and most_by_mpfr() would apply.
-  bool insists = false;
+  /// The user chose the number of samples, so most_by_mpfr() does not lower it.
+  bool keeps_samples = false;
   /// These calls, in place of the runs and the samples.
   std::shared_ptr<const std::vector<Inputs>> listed;
 
-  static Demand everything(const Function& function, const Format& format);
+  static InputSpec everything(const Function& function, const Format& format);
 
   [[nodiscard]] bool is_exhaustive() const;
   /// A search follows the worst of all the samples, so such a sweep cannot be divided.
@@ -61,19 +60,19 @@ struct Demand {
 /// The inputs of one sweep, numbered in order.
 class Selection {
  public:
-  Selection(const Format& format, const Demand& demand);
+  Selection(const Format& format, const InputSpec& input_spec);
 
   void add(const std::array<Axis, most_axes>& axes, std::uint64_t count);
 
   [[nodiscard]] const std::vector<Stripe>& stripes() const { return stripes_; }
-  [[nodiscard]] const Drawing& drawing() const { return drawing_; }
+  [[nodiscard]] const InputMode& input_mode() const { return input_mode_; }
   [[nodiscard]] std::uint64_t seed() const { return seed_; }
   [[nodiscard]] std::uint64_t count() const { return count_; }  ///< Modulo 2^64.
   /// The stripe need not be one of the selection's own.
   [[nodiscard]] Inputs inputs(const Stripe& stripe, std::uint64_t index) const;
 
  private:
-  Drawing drawing_;
+  InputMode input_mode_;
   std::uint64_t seed_;
   std::vector<Stripe> stripes_;
   std::uint64_t count_ = 0;

@@ -7,11 +7,11 @@
 #include <numbers>
 
 #include <random>
-#include "core/parallel.hpp"
-#include "core/pieces.hpp"
+#include "core/outline.hpp"
 #include "measure/inputs/regions.hpp"
-#include "oracle/exact.hpp"
+#include "oracle/exact/exact.hpp"
 #include "oracle/formula/steps.hpp"
+#include "os/parallel.hpp"
 
 namespace ulpscope::measure {
 namespace {
@@ -67,10 +67,10 @@ void add_changes(Values& values, const Function& function, const Format& format,
 /// every format.
 void add_poles(Values& values, const Function& function, const Format& format) {
   const Outline* outline = find_outline(function.key);
-  const auto is_reflected = [](const Piece& piece) {
-    return piece.form == Form::over_sine || piece.form == Form::minus_log_sine;
+  const auto is_reflected = [](const Segment& segment) {
+    return segment.form == Form::over_sine || segment.form == Form::minus_log_sine;
   };
-  if (outline == nullptr || std::ranges::none_of(outline->pieces, is_reflected)) return;
+  if (outline == nullptr || std::ranges::none_of(outline->segments, is_reflected)) return;
   const int last_pole = format == f64 ? 185 : 43;
   for (int pole = 1; pole <= last_pole; ++pole) {
     const Bits bits = format.encode(-pole);
@@ -156,19 +156,19 @@ Values landmarks(const Function& function, const Format& format, const Runs& bin
   return values;
 }
 
-std::vector<Inputs> beside_steps(const Function& function, const Format& format, const Demand& demand,
+std::vector<Inputs> beside_steps(const Function& function, const Format& format, const InputSpec& input_spec,
                                  std::size_t attempts) {
   if (function.formula.empty() || find_function(function.name) != nullptr ||
       oracle::piece_at(function, format, Inputs(function.arity())).empty())
     return {};
   std::vector<std::vector<Inputs>> found(attempts);
   parallel_for(attempts, [&](std::size_t attempt) {
-    std::mt19937_64 random(demand.mixed_seed() + attempt);
+    std::mt19937_64 random(input_spec.mixed_seed() + attempt);
     // Most steps lie at ordinary sizes.
     const double reach = attempt % 4 == 0 ? 0x1p40 : 0x1p8;
     const auto some_run = [&](std::size_t argument) {
-      Runs runs = intersection(sizes_between(format, 1 / reach, reach), demand.runs[argument]);
-      if (runs.empty()) runs = demand.runs[argument];
+      Runs runs = intersection(sizes_between(format, 1 / reach, reach), input_spec.runs[argument]);
+      if (runs.empty()) runs = input_spec.runs[argument];
       return runs[random() % runs.size()];
     };
     const auto draw = [&](Run run) { return run.first + (random() % run.size()); };

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "measure/inputs/selection.hpp"
-#include "oracle/cell.hpp"
+#include "oracle/cells/cell.hpp"
 
 namespace ulpscope::measure {
 
@@ -19,7 +19,7 @@ Values landmarks(const Function& function, const Format& format, const Runs& bin
                  std::span<const oracle::Patch> patches);
 
 /// For a user's formula: calls on both sides of its steps, corners and poles, up to four for each attempt.
-std::vector<Inputs> beside_steps(const Function& function, const Format& format, const Demand& demand,
+std::vector<Inputs> beside_steps(const Function& function, const Format& format, const InputSpec& input_spec,
                                  std::size_t attempts);
 
 Runs as_runs(const Values& values);

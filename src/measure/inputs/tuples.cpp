@@ -44,7 +44,7 @@ void add_every_tuple(std::vector<Runs> arguments, Selection& selection) {
   constexpr double most_stripes = 1U << 19U;
   double tuples = 1;
   for (const Runs& argument : arguments) tuples *= total_size(argument);
-  if (!selection.drawing().random && tuples > most_stripes * total_size(arguments[running])) {
+  if (!selection.input_mode().random && tuples > most_stripes * total_size(arguments[running])) {
     for_each_box(arguments, [&](const Box& box) { add_whole_box(box, selection); });
     return;
   }
@@ -65,14 +65,14 @@ void add_every_tuple(std::vector<Runs> arguments, Selection& selection) {
 
 /// One argument at a special value, and the others anywhere. Exact results are common there and go to MPFR,
 /// so the share does not grow with the number of samples.
-void add_special_regions(const Function& function, const Format& format, const Demand& demand,
+void add_special_regions(const Function& function, const Format& format, const InputSpec& input_spec,
                          std::vector<Region>& regions) {
-  const double weight = std::min(0.08, 0x1p21 / static_cast<double>(demand.samples));
+  const double weight = std::min(0.08, 0x1p21 / static_cast<double>(input_spec.samples));
   for (std::size_t fixed = 0; fixed < function.arity(); ++fixed) {
     const Values specials = special_values(function.argument_format(fixed, format), true);
     for (const Bits special : specials) {
       for (const bool ordinary : {false, true}) {
-        Region region{demand.runs, weight / static_cast<double>(2 * function.arity() * specials.size())};
+        Region region{input_spec.runs, weight / static_cast<double>(2 * function.arity() * specials.size())};
         for (std::size_t argument = 0; ordinary && argument < function.arity(); ++argument) {
           region.arguments[argument] =
               sizes_between(function.argument_format(argument, format), 0x1p-10, 0x1p10);
@@ -105,23 +105,23 @@ double thin_slow_boxes(std::vector<WeightedBox>& boxes, std::uint64_t samples) {
 
 }  // namespace
 
-Selection select_tuples(const Function& function, const Format& format, const Demand& demand,
+Selection select_tuples(const Function& function, const Format& format, const InputSpec& input_spec,
                         const std::vector<Runs>& grid, const BoxTest& is_slow) {
-  Selection selection(format, demand);
+  Selection selection(format, input_spec);
   std::vector<Runs> asked;
   std::vector<Runs> specials;
   for (std::size_t argument = 0; argument < function.arity(); ++argument) {
-    asked.push_back(intersection(demand.runs[argument], grid[argument]));
+    asked.push_back(intersection(input_spec.runs[argument], grid[argument]));
     specials.push_back(intersection(
         as_runs(special_values(function.argument_format(argument, format), function.arity() > 2)),
         asked.back()));
   }
-  add_every_tuple(demand.is_exhaustive() ? asked : specials, selection);
-  if (demand.is_exhaustive()) return selection;
+  add_every_tuple(input_spec.is_exhaustive() ? asked : specials, selection);
+  if (input_spec.is_exhaustive()) return selection;
 
   std::mt19937_64 random(selection.seed());
-  std::vector<Region> regions = regions_for(function, format, demand.samples, random);
-  add_special_regions(function, format, demand, regions);
+  std::vector<Region> regions = regions_for(function, format, input_spec.samples, random);
+  add_special_regions(function, format, input_spec, regions);
   std::vector<WeightedBox> boxes;
   for (Region& region : regions) {
     std::vector<double> sizes;
@@ -136,10 +136,10 @@ Selection select_tuples(const Function& function, const Format& format, const De
       boxes.push_back({box, weight, is_slow && is_slow({box.begin(), box.begin() + std::ssize(sizes)})});
     });
   }
-  const double total_weight = thin_slow_boxes(boxes, demand.samples);
+  const double total_weight = thin_slow_boxes(boxes, input_spec.samples);
 
   const std::uint64_t crossed = selection.count();
-  const std::uint64_t samples = demand.samples_after(crossed);
+  const std::uint64_t samples = input_spec.samples_after(crossed);
   double weight_so_far = 0;
   for (const auto& [box, weight, slow] : boxes) {
     const double fraction = (weight_so_far += weight) / total_weight;
@@ -154,15 +154,15 @@ Selection select_tuples(const Function& function, const Format& format, const De
   return selection;
 }
 
-std::vector<Inputs> list_tuples(const Function& function, const Format& format, const Demand& demand) {
-  std::mt19937_64 random(demand.mixed_seed());
+std::vector<Inputs> list_tuples(const Function& function, const Format& format, const InputSpec& input_spec) {
+  std::mt19937_64 random(input_spec.mixed_seed());
   const auto draw = [&](const Runs& runs) {
     const Run& run = runs[random() % runs.size()];
     return run.first + (random() % run.size());
   };
   const Runs real_specials = as_runs(special_values(format, true));
 
-  std::vector<Inputs> tuples(demand.samples);
+  std::vector<Inputs> tuples(input_spec.samples);
   for (Inputs& tuple : tuples) {
     // The elements share a size, which is ordinary in half of the tuples. Some tuples have strays.
     const std::uint64_t style = random() % 8;
@@ -170,7 +170,7 @@ std::vector<Inputs> list_tuples(const Function& function, const Format& format, 
     const int exponent = std::min(static_cast<int>(random() % (2UL * reach)) - reach, format.max_exponent());
     const Runs alike = sizes_between(format, std::ldexp(1.0, exponent - 2), std::ldexp(1.0, exponent + 1));
     for (std::size_t argument = 0; argument < function.arity(); ++argument) {
-      const Runs& asked = demand.runs[argument];
+      const Runs& asked = input_spec.runs[argument];
       Runs runs = alike;
       if (style % 4 == 3 && random() % 2 == 0) runs = random() % 4 == 0 ? asked : real_specials;
       // The specifications name the orders 5, 25, 120 and 128.
@@ -179,8 +179,9 @@ std::vector<Inputs> list_tuples(const Function& function, const Format& format, 
       tuple.push_back(draw(runs.empty() ? asked : runs));
     }
   }
-  std::ranges::copy(beside_steps(function, format, demand, std::min<std::size_t>(tuples.size() / 16, 1024)),
-                    tuples.begin());
+  std::ranges::copy(
+      beside_steps(function, format, input_spec, std::min<std::size_t>(tuples.size() / 16, 1024)),
+      tuples.begin());
   return tuples;
 }
 

@@ -7,7 +7,7 @@
 #include <random>
 
 #include "core/names.hpp"
-#include "oracle/numbers.hpp"
+#include "oracle/exact/numbers.hpp"
 
 namespace ulpscope::measure {
 namespace {

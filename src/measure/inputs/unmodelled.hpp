@@ -4,7 +4,7 @@
 #include <string>
 
 #include "measure/inputs/selection.hpp"
-#include "oracle/cell.hpp"
+#include "oracle/cells/cell.hpp"
 
 /// A formula's cells may leave out more inputs than MPFR can settle one by one. Those are sampled.
 namespace ulpscope::measure {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/evaluate_family.hpp"
+#include "oracle/exact/evaluate_family.hpp"
 
 namespace ulpscope::oracle {
 

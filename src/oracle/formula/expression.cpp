@@ -6,8 +6,8 @@
 #include <optional>
 #include <tuple>
 
+#include "oracle/bounds/interval.hpp"
 #include "oracle/formula/vocabulary.hpp"
-#include "oracle/interval.hpp"
 
 namespace ulpscope::oracle {
 namespace {

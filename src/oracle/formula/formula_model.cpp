@@ -61,7 +61,7 @@ double scaled_down(Float value, long exponent) {
 }  // namespace
 
 FormulaModel::FormulaModel(const Function& function, const Format& format, int ceiling)
-    : PieceModel(function, {}, format, ceiling), expression_(&expression_of(function)) {
+    : SegmentModel(function, {}, format, ceiling), expression_(&expression_of(function)) {
   constexpr long length = 2 * terms_about_zero;
   for (const bool negative : {false, true}) {
     const double x = negative ? -0x1p-40 : 0x1p-40;

@@ -2,14 +2,14 @@
 
 #include <array>
 
+#include "oracle/cells/segment_model.hpp"
 #include "oracle/formula/evaluator.hpp"
-#include "oracle/piece_model.hpp"
 
 namespace ulpscope::oracle {
 
 /// Makes cells for Function::formula. Nobody vouches for its shape, so all that a cell claims is proved on
 /// the whole of its run.
-class FormulaModel : public PieceModel {
+class FormulaModel : public SegmentModel {
  public:
   FormulaModel(const Function& function, const Format& format, int ceiling);
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "core/pieces.hpp"
+#include "core/outline.hpp"
 
 namespace ulpscope::oracle {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "oracle/interval.hpp"
+#include "oracle/bounds/interval.hpp"
 
 namespace ulpscope::oracle {
 namespace {

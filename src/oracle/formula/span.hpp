@@ -2,8 +2,8 @@
 
 #include <gmpxx.h>
 
-#include "oracle/real.hpp"
-#include "oracle/series.hpp"
+#include "oracle/cells/series.hpp"
+#include "oracle/exact/real.hpp"
 
 namespace ulpscope::oracle {
 

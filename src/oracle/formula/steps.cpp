@@ -11,12 +11,12 @@ std::vector<double> piece_at(const Function& function, const Format& format, con
   for (std::size_t index = 0; index < inputs.size(); ++index)
     arguments.at(index) = Quantity::of(format.decode(inputs[index]));
   Evaluator evaluator(expression, std::move(arguments), precision);
-  std::vector<double> piece;
+  std::vector<double> segment;
   const auto note = [&](NodeId id, bool by_value) {
     const Quantity& value = evaluator.value(id);
     const Span span = value.is_number() ? evaluator.arithmetic().whole(value) : Span();
     const double side = span.sign() < 0 ? -1 : 1;
-    piece.push_back(by_value && span.is_point() ? arf_get_d(span.low, ARF_RND_DOWN) : side);
+    segment.push_back(by_value && span.is_point() ? arf_get_d(span.low, ARF_RND_DOWN) : side);
   };
   for (NodeId id = 0; id < expression.nodes.size(); ++id) {
     const Node& node = expression.nodes[id];
@@ -24,7 +24,7 @@ std::vector<double> piece_at(const Function& function, const Format& format, con
     if (node.kind == Node::Kind::divide) note(node.operands[1], false);
     if (node.kind == Node::Kind::apply && node.primitive->name == "floor") note(id, true);
   }
-  return piece;
+  return segment;
 }
 
 }  // namespace ulpscope::oracle

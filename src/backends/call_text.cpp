@@ -1,0 +1,175 @@
+#include "backends/call_text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "backends/vulkan/glsl_call.hpp"
+#include "core/builtins/sycl.hpp"
+#include "ir/dialects/hip.hpp"
+#include "ir/dialects/sycl.hpp"
+
+namespace ulpscope::backends {
+namespace {
+
+std::string placeholder(std::size_t index) { return fmt::format("${}$", index); }
+
+/// How a language writes vectors. The patterns are fmt's.
+struct VectorSyntax {
+  const ir::Dialect* dialect = nullptr;
+  std::string_view type;         ///< Of the element's type and the width.
+  std::string_view declaration;  ///< Of the type, the name and the list of elements.
+  std::string_view element;      ///< Of the vector and the lane.
+  /// Gives 1 for true, from an element of what a predicate returns. Of that element.
+  std::string_view truth;
+  /// A packed pair is read by a function for each lane, in place of `element`.
+  std::array<std::string_view, 2> halves;
+};
+
+VectorSyntax syntax_of(const Builtin& builtin, unsigned width) {
+  constexpr std::string_view constructed = "const {} {}({});";
+  // OpenCL's true is 1 for a scalar and -1 in a vector, and so is SYCL's in a vec. C's is anything but zero.
+  const std::string_view minus_one_in_vectors = width == 1 ? "{}" : "-{}";
+  if (builtin.language == Language::opencl)
+    return {&ir::opencl_dialect(), "{}{}", "const {0} {1} = ({0})({2});", "{}.s{:x}", minus_one_in_vectors};
+  if (builtin.language == Language::sycl) {
+    if (std::ranges::count(builtin.flags, sycl_marray_flag) > 0)
+      return {&ir::sycl_dialect(), "sycl::marray<{}, {}>", constructed, "{}[{}]", "{}"};
+    return {&ir::sycl_dialect(), "sycl::vec<{}, {}>", constructed, "{}[{}]", minus_one_in_vectors};
+  }
+  const ir::Dialect* dialect = builtin.language == Language::hip ? &ir::hip_dialect() : &ir::cuda_dialect();
+  if (builtin.function->is_geometric()) return {dialect, "{}", "const {} {}[] = {{{}}};"};
+  if (builtin.format == bf16)
+    return {dialect, "{}{}", constructed, "", "{} != 0", {"__low2bfloat16({})", "__high2bfloat16({})"}};
+  return {dialect, "{}{}", constructed, "", "{} != 0", {"__low2half({})", "__high2half({})"}};
+}
+
+std::string filled(std::string_view pattern, const auto&... arguments) {
+  return fmt::format(fmt::runtime(pattern), arguments...);
+}
+
+/// One call in a language of the C family. The mentioned values are the arguments lane by lane, and
+/// then each output's lanes.
+class CallWriter {
+ public:
+  CallWriter(const Builtin& builtin, unsigned width, std::size_t lanes)
+      : builtin_(&builtin),
+        function_(builtin.function),
+        outputs_(function_->outputs_at(width)),
+        syntax_(syntax_of(builtin, width)),
+        width_(width),
+        lanes_(lanes) {}
+
+  [[nodiscard]] const ir::FloatSpelling& spelling(const Format& format) const {
+    static constexpr ir::FloatSpelling integer{"int", "(int){}", "(unsigned)({})", ""};
+    return format.is_integer() ? integer : syntax_.dialect->floats.at(format.name);
+  }
+
+  [[nodiscard]] std::string text() const {
+    const Format& format = builtin_->format;
+    Names lines;
+    for (std::size_t argument = 0; argument < function_->arity(); ++argument)
+      lines.push_back(declaration(argument));
+    const bool has_second = outputs_.size() == 2 && !function_->is_geometric();
+    if (has_second) lines.push_back(type(outputs_[1]->result_format(format), width_) + " second;");
+    const bool is_scalar = function_->is_geometric() && outputs_[0]->label.empty();
+    std::ranges::move(call(is_scalar ? 1 : width_), std::back_inserter(lines));
+
+    std::size_t place = lanes_ * outputs_[0]->arity();
+    for (std::size_t output = 0; output < outputs_.size(); ++output) {
+      const std::string name = has_second && output == 1 ? "second" : "first";
+      for (std::size_t lane = 0; lane < lanes_; ++lane) {
+        std::string value = is_scalar ? name : element(name, function_->is_geometric() ? output : lane);
+        if (is_predicate()) value = filled(syntax_.truth, value);
+        lines.push_back(
+            fmt::format("{} = {};", placeholder(place++),
+                        filled(spelling(outputs_[output]->result_format(format)).to_bits, value)));
+      }
+    }
+    return fmt::format("{{\n      {}\n    }}", fmt::join(lines, "\n      "));
+  }
+
+ private:
+  [[nodiscard]] bool is_predicate() const { return outputs_[0]->result == Result::predicate; }
+
+  [[nodiscard]] std::string vector_of(std::string_view scalar, unsigned width) const {
+    return width == 1 ? std::string(scalar) : filled(syntax_.type, scalar, width);
+  }
+
+  [[nodiscard]] std::string type(const Format& format, unsigned width) const {
+    return vector_of(spelling(format).type, width);
+  }
+
+  [[nodiscard]] std::string element(const std::string& vector, std::size_t lane) const {
+    if (width_ == 1) return vector;
+    return syntax_.element.empty() ? filled(syntax_.halves.at(lane), vector)
+                                   : filled(syntax_.element, vector, lane);
+  }
+
+  [[nodiscard]] std::string declaration(std::size_t argument) const {
+    const Format format = function_->argument_format(argument, builtin_->format);
+    Names elements;
+    for (std::size_t lane = 0; lane < width_; ++lane) {
+      const std::size_t index =
+          function_->is_geometric() ? (argument * width_) + lane : (lane * function_->arity()) + argument;
+      elements.push_back(filled(spelling(format).from_bits, placeholder(index)));
+    }
+    return filled(syntax_.declaration, type(format, width_), argument_names.at(argument),
+                  fmt::format("{}", fmt::join(elements, ", ")));
+  }
+
+  /// The statements that leave the first output in `first`, which has this width.
+  [[nodiscard]] Names call(unsigned first_width) const {
+    const bool is_pair = width_ == 2 && !builtin_->pair_use.empty();
+    std::string use = is_pair ? builtin_->pair_use : builtin_->use;
+    const bool stores_first = use.find("{q}") != std::string::npos;
+    const auto size = static_cast<std::size_t>(builtin_->format.width / 32);
+    for (const auto& [from, to] : std::initializer_list<std::pair<std::string_view, std::string>>{
+             {"{x}", "x"},
+             {"{y}", "y"},
+             {"{z}", "z"},
+             {"{w}", "w"},
+             {"{p}", "&second"},
+             {"{q}", "&first"},
+             {"{n}", std::to_string(width_)},
+             {"{T}", type(builtin_->format, width_)},
+             {"{U}", vector_of(syntax_.dialect->integers.at(size).type, width_)}}) {
+      use = replace_all(use, from, to);
+    }
+    // The elements of a predicate's result are as wide as its argument's, or else bool.
+    if (is_predicate() && builtin_->language != Language::opencl) return {"const auto first = " + use + ";"};
+    if (is_predicate() && width_ > 1) use = fmt::format("convert_int{}_sat({})", width_, use);
+    return {type(outputs_[0]->result_format(builtin_->format), first_width) + " first;",
+            (stores_first ? use : "first = " + use) + ";"};
+  }
+
+  const Builtin* builtin_;
+  const Function* function_;
+  std::vector<const Function*> outputs_;
+  VectorSyntax syntax_;
+  unsigned width_;
+  std::size_t lanes_;
+};
+
+std::string ptx_call(const Builtin& builtin) {
+  const std::size_t arity = builtin.function->arity();
+  std::string text = replace_all(builtin.use, "{r}", placeholder(arity));
+  text = replace_all(text, "{p}", placeholder(arity + 1));
+  for (std::size_t argument = 0; argument < arity; ++argument) {
+    text = replace_all(text, fmt::format("{{{}}}", argument_names.at(argument)), placeholder(argument));
+  }
+  return text;
+}
+
+}  // namespace
+
+CallText call_text(const Builtin& builtin, unsigned width, std::size_t lanes) {
+  if (builtin.language == Language::ptx) return {"", ptx_call(builtin)};
+  if (builtin.language == Language::glsl)
+    return {std::string(glsl_call_preamble), glsl_call(builtin, width, lanes)};
+  const CallWriter writer(builtin, width, lanes);
+  return {std::string(writer.spelling(builtin.format).preamble), writer.text()};
+}
+
+}  // namespace ulpscope::backends

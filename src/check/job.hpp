@@ -1,0 +1,58 @@
+#pragma once
+
+#include <exception>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "check/device_choice.hpp"
+#include "measure/sweep.hpp"
+
+namespace ulpscope::check {
+
+/// What holds for all requests of a run.
+struct CheckOptions {
+  std::uint64_t seed = 0;
+  double search_seconds = 0;
+  std::uint64_t search_steps = 0;
+  measure::SweepOptions sweep;  ///< Each job gets a profile of its own.
+  bool profile = false;
+  bool link_only = false;  ///< A row whose subject compiles is `unbounded`, with nothing measured.
+};
+
+/// What a process with no device knows of a job.
+struct JobOutline {
+  report::Row heading;  ///< What its rows say before anything is compiled.
+  std::vector<unsigned> widths;
+  bool is_divisible = true;
+  std::size_t jobs_ahead = 0;  ///< How many later jobs should be prepared while it runs.
+
+  /// One for each width.
+  [[nodiscard]] std::vector<report::Row> headings() const;
+};
+
+/// One sweep, with everything resolved: a function in one type, at the widths that can share its inputs.
+struct Job {
+  JobOutline outline;
+  std::shared_ptr<const Request> request;  ///< Only for the commands that repeat a failure.
+  Builtin builtin;
+  std::optional<Builtin> compared;  ///< The first of several symbols, at one width.
+  Names flags;                      ///< For the subject's compiler, besides the built-in's own.
+  spec::Rule rule;
+  measure::InputSpec inputs;
+  Names notes;
+  std::exception_ptr obstacle;  ///< Why it cannot be measured, if that is known already.
+
+  /// One for each width. Throws the obstacle, or what the device does.
+  [[nodiscard]] subject::Subjects subjects_on(const std::shared_ptr<runtime::Device>& device) const;
+  /// The `explain` command for one of its results.
+  [[nodiscard]] std::string command_for(const JudgedCase& judged, unsigned width,
+                                        const std::string& device) const;
+};
+
+/// The request's jobs, in order. Throws InputError for what cannot be honoured. What a device lacks is no
+/// error here: those rows will be `unsupported`.
+std::vector<Job> resolve(const Request& request, const spec::Book& book, const DeviceChoice& choice,
+                         const CheckOptions& options);
+
+}  // namespace ulpscope::check

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <future>
+#include <map>
+#include <memory>
+#include <span>
+
+#include "check/check_run.hpp"
+#include "measure/sweep.hpp"
+
+namespace ulpscope::check {
+
+/// A job on its way to being ready. Each step runs once, on the first thread that waits for it, gives its
+/// time in seconds, and keeps what it throws.
+struct PreparedJob {
+  subject::Subjects subjects;
+  std::unique_ptr<measure::Sweep> sweep;  ///< Null if the subjects are only to be compiled.
+  std::shared_ptr<runtime::Profile> profile;
+  std::shared_future<double> traced;  ///< It sets the members above.
+  std::shared_future<double> compiled;
+  std::shared_future<double> inputs_chosen;
+  bool has_begun = false;  ///< Its first work item counts the time of those steps.
+};
+
+/// Prepares jobs on other threads while an earlier one runs. Where the device asks for it, the kernels of
+/// several jobs share programs. The groups follow from the order of the jobs alone, so a second run finds
+/// them in the cache.
+class Preparer {
+ public:
+  /// The run must outlive it.
+  explicit Preparer(const CheckRun& run);
+
+  /// Starts on the jobs, which will run in this order, and lets go of any other. Gives the first, once its
+  /// steps have ended.
+  PreparedJob& look_ahead(std::span<const std::size_t> jobs);
+
+ private:
+  struct Entry {
+    std::shared_ptr<PreparedJob> job;
+    std::shared_future<void> compiling;
+    std::future<void> choosing;
+  };
+
+  [[nodiscard]] std::shared_ptr<PreparedJob> make_steps(const Job& job) const;
+  void start_group(std::span<const std::size_t> group, std::size_t current);
+
+  const CheckRun* run_;
+  std::size_t group_size_ = 1;
+  std::future<void> starting_device_;
+  std::map<std::size_t, Entry> entries_;
+  std::shared_future<void> latest_group_;
+};
+
+}  // namespace ulpscope::check

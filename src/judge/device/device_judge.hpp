@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ir/kernel.hpp"
+#include "judge/records.hpp"
+
+namespace ulpscope::judge {
+
+/// The judge as a kernel: one group to a tile. The group size is a power of two.
+ir::Kernel trace_judge(const JudgeConfig& config, unsigned group_size);
+
+/// The filters, as a kernel that runs before the judge. On its own it needs few registers,
+/// and the two compile side by side.
+ir::Kernel trace_screen(const JudgeConfig& config, unsigned group_size);
+
+}  // namespace ulpscope::judge

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "judge/filters/screen.hpp"
+#include "judge/reference/operations.hpp"
+
+/// For operations whose value is mostly an integer or one of the format's, a result that is that very value
+/// needs no examination.
+namespace ulpscope::judge {
+
+/// Whether such a result conforms, whatever the input.
+inline bool admits_a_match(const Criterion& criterion) {
+  const auto admits = [](const auto& side) { return side.pass > 0 || (side.pass == 0 && side.strict == 0); };
+  return criterion.trust_nothing == 0 && criterion.trust_passes_only == 0 && criterion.derivation == 0 &&
+         (criterion.bounded == 0 || (admits(criterion.outward) && admits(criterion.inward)));
+}
+
+/// For an operation with a plain value.
+template <class L>
+typename L::Mask is_a_match(const JudgeConfig& config, const Scale& scale, const Operations<L>& operations,
+                            typename L::U64 bits) {
+  if (config.integer_result) return operations.accepts(bits);
+  const typename L::F64 result = scale.decode(bits);
+  const auto [high, low] = operations.plain_value();
+  const typename L::F64 rest = select(to_bits(result) == to_bits(high), low, typename L::F64(1.0));
+  return rest == 0.0 || (is_nan(result) && is_nan(high));
+}
+
+}  // namespace ulpscope::judge

@@ -1,0 +1,369 @@
+#pragma once
+
+#include <cstring>
+
+#include "judge/arithmetic/interleaved.hpp"
+#include "judge/check/inspect.hpp"
+#include "judge/filters/hankel_screen.hpp"
+#include "judge/filters/level_screen.hpp"
+#include "judge/filters/match_screen.hpp"
+#include "judge/filters/operation_screen.hpp"
+#include "judge/filters/wide_ceiling.hpp"
+#include "judge/filters/wide_screen.hpp"
+#include "judge/host/block_lanes.hpp"
+
+namespace ulpscope::judge {
+
+/// The judge's loops on the host.
+template <class L>
+class BlockJudgeOn {
+ public:
+  using F64 = typename L::F64;
+  using U64 = typename L::U64;
+  using Mask = typename L::Mask;
+
+  explicit BlockJudgeOn(const Block& block) : block_(block), config_(*block.config), scale_{*block.scale} {
+    spread(tile_, *block.tile);
+    spread(cell_, *block.cell);
+  }
+
+  void judge(BlockTally& findings) {
+    TallyIn<L> tally;
+    const bool quick = config_.operation == Operation::none && block_.tile->screen_limit >= 0;
+    const oracle::Shape shape = oracle::shape_of(*block_.cell);
+    if (!config_.uses_filters) {
+      spread(criterion_, *block_.criterion);
+      examine_from(block_.begin, tally, findings);
+    } else if (block_.tile->is_constant != 0) {
+      examine(tally, results_are_alike(tally), findings);
+    } else if (MatchScreen<L> matches(block_); matches.clears(tally)) {
+      examine_misses(matches.misses(), findings);
+    } else if (!(quick && has_screen(config_, shape) && screen(shape, tally))) {
+      examine(tally, false, findings);
+    }
+    add_lanes(tally, findings);
+  }
+
+  [[gnu::flatten]] void estimate(std::span<const Bits> inputs, std::span<double> errors) const {
+    const WideScreen<F64> screen(*block_.cell, Criterion{});
+    std::array<U64, most_vectors> arguments;
+    std::array<Enclosure<F64>, most_vectors> exact;
+    for (std::size_t index = 0; index < inputs.size();) {
+      const std::size_t vectors = std::min(most_vectors, (inputs.size() - index) / L::width);
+      for (std::size_t at = 0; at < vectors; ++at)
+        arguments[at] = L::template load<Bits>(std::as_bytes(inputs.subspan(index + (at * L::width))).data());
+      enclose(arguments.data(), exact.data(), vectors);
+      for (std::size_t at = 0; at < vectors; ++at, index += L::width)
+        L::store(screen.cleared_error(exact[at], wide_result_at(index)), &errors[index]);
+    }
+  }
+
+  // What Inspection asks of its driver.
+
+  static void repeat(auto&& /*state*/, const auto& condition, const auto& body) {
+    while (!L::all(!condition())) body();
+  }
+
+  [[gnu::flatten, gnu::noinline]] Finding<L> operate(const Arguments<U64>& arguments, const U64& result,
+                                                     const Mask& unfused, const Mask& any_zero) const {
+    return Inspection<L>(config_, scale_, criterion_).find_by_operation(arguments, result, unfused, any_zero);
+  }
+
+  [[gnu::noinline]] Permitted<L> permit(const spec::Derivation& derivation,
+                                        const std::array<F64, most_axes>& arguments, const F64& exact) const {
+    return permitted_results<L>(derivation, *config_.elementary, scale_, arguments, exact);
+  }
+
+ private:
+  static constexpr std::size_t most_vectors = 16;
+
+  [[nodiscard]] U64 bits(std::uint64_t index) const { return results_at<L>(block_, index); }
+  [[nodiscard]] F64 wide_result_at(std::uint64_t index) const {
+    return from_bits(results_as<L, std::uint64_t>(block_, index));
+  }
+
+  [[gnu::flatten, gnu::noinline]] bool results_are_alike(TallyIn<L>& tally) const {
+    tally.judged = (block_.end - block_.begin) / L::width;
+    const std::size_t size = config_.stored_bytes;
+    const std::byte* start = block_.results + (block_.begin * size);
+    if (std::memcmp(start, start + size, (block_.end - block_.begin - 1) * size) == 0) return true;
+    if (config_.integer_result) return false;
+
+    const U64 first = bits(block_.begin);
+    U64 difference = no_bits;
+    for (std::uint64_t index = block_.begin; index < block_.end; index += L::width) {
+      difference = difference | (scale_.without_payload(bits(index)) ^ scale_.without_payload(first));
+    }
+    return L::all(difference == no_bits);
+  }
+
+  bool screen(oracle::Shape shape, TallyIn<L>& tally) const {
+    const bool lean = config_.format.width == 32 && !config_.input_mode.random;
+    std::uint64_t begin = block_.begin;
+    std::uint64_t end = block_.end;
+    if (lean && shape == oracle::Shape::polynomial) {
+      if (const std::optional group = LevelScreen<L>(block_).worst_group(tile_, cell_)) {
+        begin = *group;
+        end = *group + LevelScreen<L>::group_length;
+      }
+    }
+    bool cleared = false;
+    with_shape(shape, [&]<oracle::Shape known>() {
+      if constexpr (known != oracle::Shape::constant && oracle::is_plain(known))
+        cleared =
+            lean ? screen_as<known, true>(begin, end, tally) : screen_as<known, false>(begin, end, tally);
+    });
+    return cleared;
+  }
+
+  /// `lean` is the case that has to be fastest: consecutive inputs of f32.
+  template <oracle::Shape shape, bool lean>
+  [[gnu::flatten, gnu::noinline]] bool screen_as(std::uint64_t begin, std::uint64_t end,
+                                                 TallyIn<L>& tally) const {
+    Screen<L> screen;
+    const InputMode input_mode{.random = !lean && config_.input_mode.random};
+    U64 indices = L::indices(begin);
+    const auto input_ahead = [&](std::uint64_t vectors) {
+      return argument_at(input_mode, tile_.inputs, 0, indices + (vectors * L::width), U64(block_.seed));
+    };
+    const auto add = [&](std::uint64_t index, F64 value) {
+      const F64 result = lean ? L::load_f32(block_.results + (index * sizeof(float)), block_.salt)
+                              : scale_.decode(bits(index));
+      screen.template add<shape>(scale_, tile_, indices, value, result);
+      indices = indices + std::uint64_t{L::width};
+    };
+    std::uint64_t index = begin;
+    if constexpr (lean && shape != oracle::Shape::polynomial && shape != oracle::Shape::staircase) {
+      CellIn<Interleaved<L>> cell;
+      spread(cell, *block_.cell);
+      for (; index + (interleaved_vectors * L::width) <= end; index += interleaved_vectors * L::width) {
+        const Interleaving<U64> inputs{input_ahead(0), input_ahead(1), input_ahead(2), input_ahead(3)};
+        const Interleaving<F64> values =
+            reference_at<shape, Interleaved<L>>(*config_.waves, cell, inputs).value;
+#pragma GCC unroll 4
+        for (std::size_t vector = 0; vector < interleaved_vectors; ++vector)
+          add(index + (vector * L::width), values.parts[vector]);
+      }
+    }
+    for (; index < end; index += L::width)
+      add(index, reference_at<shape, L>(*config_.waves, cell_, input_ahead(0)).value);
+    if (!L::all(screen.is_clear(tile_))) return false;
+    tally.judged = (block_.end - block_.begin) / L::width;
+    tally.peaks[ulp_peak] = screen.peak;
+    return true;
+  }
+
+  void examine_misses(std::span<const std::uint64_t> misses, BlockTally& findings) {
+    if (misses.empty()) return;
+    spread(criterion_, *block_.criterion);
+    TallyIn<L> missed;
+    for (const std::uint64_t index : misses) examine_lanes(index, one_bit, missed, &findings.undecided);
+    add_lanes(missed, findings);
+  }
+
+  static void add_lanes(TallyIn<L>& tally, BlockTally& findings) {
+    for (std::size_t lane = 0; lane < L::width; ++lane) {
+      Tally own;
+      for_each_field([&](auto& scalar, const auto& lanes) { scalar = L::lane(lanes, lane); }, own, tally);
+      merge_tally(findings.tally, own);
+    }
+  }
+
+  /// If the results are all alike in a constant cell, the first stand for them all, unless one is undecided.
+  void examine(TallyIn<L>& tally, bool alike, BlockTally& findings) {
+    spread(criterion_, *block_.criterion);
+    if (alike) {
+      TallyIn<L> trial = tally;
+      if (examine_lanes(block_.begin, tally.judged, trial, nullptr)) {
+        tally = trial;
+        return;
+      }
+    }
+    const WideScreen<F64> screen(*block_.cell, *block_.criterion);
+    const bool is_wide = config_.operation == Operation::none && config_.format.width == f64.width;
+    std::uint64_t index = is_wide && screen.can_clear() && !config_.must_flush
+                              ? screen_wide(screen, tally, findings)
+                              : block_.begin;
+    if (OperationScreen<L>::serves(config_)) {
+      index = pass_over(OperationScreen<L>(config_, scale_), tally, findings);
+    } else if (HankelScreen<L>::serves(config_, *block_.cell)) {
+      index = pass_over(HankelScreen<L>(config_, scale_, *block_.cell, cell_), tally, findings);
+    }
+    examine_from(index, tally, findings);
+  }
+
+  void examine_from(std::uint64_t index, TallyIn<L>& tally, BlockTally& findings) const {
+    for (; index < block_.end; index += L::width) examine_lanes(index, one_bit, tally, &findings.undecided);
+    tally.judged = (index - block_.begin) / L::width;
+  }
+
+  /// Gives the index that it reached. Each stage is a loop of its own over a few vectors, so that the
+  /// processor overlaps their long chains of steps. Results that conform and are not the worst go no further
+  /// than their ceiling.
+  [[gnu::flatten, gnu::noinline]] std::uint64_t screen_wide(const WideScreen<F64>& screen, TallyIn<L>& tally,
+                                                            BlockTally& findings) const {
+    const WideCeiling<L> ceiling(*block_.cell, cell_);
+    std::array<U64, most_vectors> inputs;
+    std::array<std::uint64_t, most_vectors> places{};
+    std::array<Enclosure<F64>, most_vectors> exact;
+    std::uint64_t index = block_.begin;
+    while (index < block_.end) {
+      std::size_t vectors = std::min<std::size_t>(most_vectors, (block_.end - index) / L::width);
+      for (std::size_t at = 0; at < vectors; ++at, index += L::width) {
+        places[at] = index;
+        inputs[at] = argument_at(config_.input_mode, tile_.inputs, 0, L::indices(index), U64(block_.seed));
+      }
+      if (ceiling.serves()) {
+        const double below = std::min(screen.limit(), highest_lane<L>(tally.peaks[ulp_peak].error));
+        std::size_t kept = 0;
+        for (std::size_t at = 0; at < vectors; ++at) {
+          const bool passes = L::all(ceiling.at(inputs[at], wide_result_at(places[at])) < below);
+          places[kept] = places[at];
+          inputs[kept] = inputs[at];
+          kept += passes ? 0 : 1;
+        }
+        vectors = kept;
+      }
+      enclose(inputs.data(), exact.data(), vectors);
+      for (std::size_t at = 0; at < vectors; ++at) {
+        const F64 error = screen.cleared_error(exact[at], wide_result_at(places[at]));
+        if (const Mask cleared = error >= 0.0; L::all(cleared)) {
+          raise_peak(tally.peaks[ulp_peak], cleared, error, L::indices(places[at]));
+        } else {
+          examine_lanes(places[at], one_bit, tally, &findings.undecided);
+        }
+      }
+    }
+    return index;
+  }
+
+  /// Examines only the results whose ceiling could break the bound or raise a peak. Gives the index that it
+  /// reached, and stops early where that is nearly all of them.
+  [[gnu::flatten, gnu::noinline]] std::uint64_t pass_over(const auto& screen, TallyIn<L>& tally,
+                                                          BlockTally& findings) const {
+    const Criterion& criterion = *block_.criterion;
+    const double limit =
+        criterion.bounded != 0 ? std::min(criterion.outward.pass, criterion.inward.pass) : infinity;
+    // A correct infinity is a quarter of a step off, and has a ceiling of zero.
+    if (criterion.absolute != 0 || criterion.relative != 0 || criterion.trust_nothing != 0 ||
+        config_.must_flush || !(limit > 0.25))
+      return block_.begin;
+
+    // Along consecutive inputs an operation's error rises in long runs, where each would be a new peak.
+    const bool rises = config_.operation != Operation::none && !config_.input_mode.random;
+    double worst = rises ? likeliest_peak(screen) : -1;
+    int patience = 32;
+    std::uint64_t index = block_.begin;
+    for (; index < block_.end && patience > 0; index += L::width) {
+      const F64 ceiling = ceiling_at(screen, index);
+      // The margins cover the roundings of both figures, and the examination's stand-ins for tiny terms.
+      const double below = (std::min(limit, worst) * (1 - 0x1p-40)) - 0x1p-100;
+      if (worst >= 0 && L::all(ceiling < below || ceiling == 0.0)) {
+        patience += 4;
+        continue;
+      }
+      --patience;
+      examine_lanes(index, one_bit, tally, &findings.undecided);
+      worst = std::max(worst, lower_peak(tally));
+    }
+    return index;
+  }
+
+  [[nodiscard]] F64 ceiling_at(const auto& screen, std::uint64_t index) const {
+    const F64 result = scale_.decode(bits(index));
+    const F64 ceiling = screen.ceiling(
+        arguments_at(config_.input_mode, tile_.inputs, L::indices(index), U64(block_.seed)), result);
+    // A flushed result is counted as excused, so it must be examined.
+    return config_.flushing ? select(result == 0.0 && ceiling > 0.5, F64(infinity), ceiling) : ceiling;
+  }
+
+  /// An error above zero that the block is known to reach, or -1.
+  [[nodiscard]] double likeliest_peak(const auto& screen) const {
+    PeakOf<F64, U64> top{};
+    for (std::uint64_t index = block_.begin; index < block_.end; index += L::width) {
+      const F64 ceiling = ceiling_at(screen, index);
+      raise_peak(top, ceiling < infinity, ceiling, U64(index));
+    }
+    TallyIn<L> trial;
+    for (std::size_t lane = 0; lane < L::width; ++lane) {
+      if (L::lane(top.error, lane) > 0) examine_lanes(L::lane(top.index, lane), one_bit, trial, nullptr);
+    }
+    return lower_peak(trial) > 0 ? lower_peak(trial) : -1;
+  }
+
+  static double lower_peak(const TallyIn<L>& tally) {
+    return std::min(highest_lane<L>(tally.peaks[ulp_peak].error),
+                    highest_lane<L>(tally.peaks[measured_peak].error));
+  }
+
+  [[gnu::flatten, gnu::noinline]] void enclose(const U64* inputs, Enclosure<F64>* exact,
+                                               std::size_t vectors) const {
+    with_shape(oracle::shape_of(*block_.cell), [&]<oracle::Shape shape>() {
+      for (std::size_t at = 0; at < vectors; ++at)
+        exact[at] =
+            enclosure_at<shape, L>(*config_.waves, *config_.elementary, config_.format, cell_, inputs[at]);
+    });
+  }
+
+  /// Whether every lane was decided.
+  [[gnu::flatten, gnu::noinline]] bool examine_lanes(std::uint64_t index, const U64& weight,
+                                                     TallyIn<L>& tally, std::vector<Undecided>* list) const {
+    const Inspection<L> inspection(config_, scale_, criterion_);
+    const U64 indices = L::indices(index);
+    const U64 results = bits(index);
+    const Arguments<U64> arguments =
+        arguments_at(config_.input_mode, tile_.inputs, indices, U64(block_.seed));
+    const auto find = [&] {
+      const Mask never = is_set(results & no_bits);
+      if (config_.operation != Operation::none) return operate(arguments, results, never, never);
+      Enclosure<F64> exact;
+      enclose(arguments.data(), &exact, 1);
+      return inspection.find_in_cell(cell_, exact, results);
+    };
+    const Mask undecided = inspection.conclude(*this, find(), arguments, results, indices, weight, tally);
+    if (L::all(!undecided)) return true;
+    if (list != nullptr)
+      append(*list, select(undecided, U64(one_bit), U64(no_bits)), block_.tile->inputs.serial + index,
+             results);
+    return false;
+  }
+
+  [[gnu::noinline]] static void append(std::vector<Undecided>& list, const U64& flags, std::uint64_t serial,
+                                       const U64& results) {
+    for (std::size_t lane = 0; lane < L::width; ++lane) {
+      if (L::lane(flags, lane) != 0) list.push_back({serial + lane, L::lane(results, lane)});
+    }
+  }
+
+  Block block_;
+  const JudgeConfig& config_;
+  Scale scale_;
+  TileIn<L> tile_;
+  CellIn<L> cell_;
+  CriterionIn<L> criterion_;
+};
+
+template <class L>
+void judge_block(const Block& block, BlockTally& findings) {
+  BlockJudgeOn<L>(block).judge(findings);
+}
+
+template <class L>
+void estimate_block(const Block& block, std::span<const Bits> inputs, std::span<double> errors) {
+  BlockJudgeOn<L>(block).estimate(inputs, errors);
+}
+
+template <class L>
+[[gnu::flatten]] void draw_block(const Draw& draw, std::span<Bits> inputs) {
+  StripeOf<typename L::U64> stripe;
+  stripe.serial = draw.stripe.serial;
+  const Axis& axis = draw.stripe.axes.at(draw.argument);
+  stripe.axes[draw.argument] = {axis.first, axis.step, axis.span};
+  for (std::size_t at = 0; at < inputs.size(); at += L::width) {
+    L::store(argument_at(draw.input_mode, stripe, draw.argument, L::indices(draw.begin + at),
+                         typename L::U64(draw.seed)),
+             &inputs[at]);
+  }
+}
+
+}  // namespace ulpscope::judge

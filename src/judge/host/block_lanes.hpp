@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/fields.hpp"
+#include "judge/arithmetic/lane_math.hpp"
+#include "judge/host/host_block.hpp"
+
+/// From a block to the host's lanes. Besides their types, the lanes L give `width`, `indices(first)`,
+/// `all(mask)`, `lane(value, i)`, `load<Stored>(bytes)`, `store(value, place)` and `load_f32(bytes, salt)`.
+namespace ulpscope::judge {
+
+/// A core reads memory faster from several places at once.
+inline constexpr std::uint64_t memory_streams = 4;
+
+/// Puts a record into every lane.
+template <class Spread, class Plain>
+void spread(Spread& lanes, Plain plain) {
+  for_each_field([](auto& field, auto scalar) { field = scalar; }, lanes, plain);
+}
+
+template <class L>
+double highest_lane(const typename L::F64& values) {
+  double found = L::lane(values, 0);
+  for (std::size_t lane = 1; lane < L::width; ++lane) found = std::max(found, L::lane(values, lane));
+  return found;
+}
+
+template <class L, class Stored>
+typename L::U64 results_as(const Block& block, std::uint64_t index) {
+  return L::template load<Stored>(block.results + (index * sizeof(Stored))) ^
+         std::uint64_t{static_cast<Stored>(block.salt)};
+}
+
+template <class L>
+typename L::U64 results_at(const Block& block, std::uint64_t index) {
+  const unsigned bytes = block.config->stored_bytes;
+  if (bytes == 4) return results_as<L, std::uint32_t>(block, index);
+  return bytes == 8 ? results_as<L, std::uint64_t>(block, index) : results_as<L, std::uint16_t>(block, index);
+}
+
+}  // namespace ulpscope::judge

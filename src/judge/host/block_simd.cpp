@@ -1,0 +1,76 @@
+// Built once for each instruction set, which the build names in HWY_BASELINE_TARGETS and
+// ULPSCOPE_BLOCK_LOOPS. Only what lies between the two Highway macros may use that set. Everything that is
+// not a template on the lanes is included above them, so that the linker cannot pick such a copy for a
+// processor that lacks the set.
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <cstring>
+#include <numbers>
+#include <optional>
+#include <utility>
+
+#include "core/fields.hpp"
+#include "ir/native.hpp"
+#include "judge/arithmetic/scale_constants.hpp"
+#include "judge/host/host_block.hpp"
+#include "spec/derivation.hpp"
+#include "spec/rule.hpp"
+
+HWY_BEFORE_NAMESPACE();
+
+#include "ir/simd.hpp"
+#include "judge/host/block_judge.hpp"
+
+namespace ulpscope::judge {
+namespace {
+
+namespace simd = ir::HWY_NAMESPACE;
+namespace hn = hwy::HWY_NAMESPACE;
+
+struct VectorLanes {
+  using F64 = simd::F64;
+  using U64 = simd::U64;
+  using Mask = simd::Mask;
+  using Halves = hn::Rebind<std::uint32_t, simd::Words>;
+
+  static constexpr std::size_t width = hn::MaxLanes(simd::Words());
+  static_assert(width <= most_lanes);
+
+  static U64 indices(std::uint64_t first) {
+    return hn::Iota(simd::Words(), 0) + hn::Set(simd::Words(), first);
+  }
+  static bool all(Mask mask) { return hn::AllTrue(simd::Reals(), mask.lanes); }
+  static auto lane(const auto& value, std::size_t lane) { return hn::ExtractLane(value.lanes, lane); }
+
+  template <class Stored>
+  static U64 load(const std::byte* place) {
+    const auto stored = hn::LoadU(hn::Rebind<Stored, simd::Words>(), reinterpret_cast<const Stored*>(place));
+    if constexpr (sizeof(Stored) == 2) {
+      return hn::PromoteTo(simd::Words(), hn::PromoteTo(Halves(), stored));
+    } else if constexpr (sizeof(Stored) == 4) {
+      return hn::PromoteTo(simd::Words(), stored);
+    } else {
+      return stored;
+    }
+  }
+
+  static void store(U64 words, Bits* place) { hn::StoreU(words.lanes, simd::Words(), place); }
+  static void store(F64 reals, double* place) { hn::StoreU(reals.lanes, simd::Reals(), place); }
+
+  static F64 load_f32(const std::byte* place, std::uint64_t salt) {
+    const auto bits = hn::Xor(hn::LoadU(Halves(), reinterpret_cast<const std::uint32_t*>(place)),
+                              hn::Set(Halves(), static_cast<std::uint32_t>(salt)));
+    return hn::PromoteTo(simd::Reals(), hn::BitCast(hn::Rebind<float, simd::Words>(), bits));
+  }
+};
+
+}  // namespace
+
+const BlockLoops ULPSCOPE_BLOCK_LOOPS{judge_block<VectorLanes>, draw_block<VectorLanes>,
+                                      estimate_block<VectorLanes>};
+
+}  // namespace ulpscope::judge
+
+HWY_AFTER_NAMESPACE();

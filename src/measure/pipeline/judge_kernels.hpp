@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "measure/judge_types.hpp"
+#include "runtime/device.hpp"
+#include "runtime/profile.hpp"
+
+namespace ulpscope::measure {
+
+/// The judge's kernels for each output of a sweep, and the device that runs them.
+class JudgeKernels {
+ public:
+  struct OfOutput {
+    runtime::KernelPointer screen;  ///< Only on a device, where has_screen_kernel().
+    runtime::KernelPointer judge;
+    runtime::KernelPointer comparison;  ///< Only where several subjects are compared.
+  };
+
+  /// `choice` is SweepOptions::judge. It compiles nothing. Throws Unsupported for a judge that cannot run
+  /// here.
+  JudgeKernels(std::shared_ptr<runtime::Device> subject_device, std::vector<JudgeConfig> configs,
+               std::string choice, bool compares);
+
+  /// With smaller groups if the device refuses these.
+  void compile(runtime::Profile& profile);
+
+  [[nodiscard]] const std::shared_ptr<runtime::Device>& device() const { return device_; }
+  /// "device", or the host's instruction set.
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const OfOutput& of(std::size_t output) const { return kernels_[output]; }
+  [[nodiscard]] std::vector<runtime::KernelPointer> all() const;
+
+ private:
+  void trace(unsigned most_threads);
+
+  std::shared_ptr<runtime::Device> device_;
+  std::vector<JudgeConfig> configs_;
+  std::string choice_;
+  bool compares_;
+  std::string name_;
+  unsigned threads_ = 0;
+  std::vector<OfOutput> kernels_;
+  std::vector<std::shared_ptr<runtime::Program>> programs_;  ///< Held, so that the device keeps them.
+};
+
+}  // namespace ulpscope::measure

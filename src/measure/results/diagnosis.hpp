@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+
+#include "measure/results/partial_result.hpp"
+#include "measure/tiles/criteria.hpp"
+
+namespace ulpscope::measure {
+
+/// With only what takes no MPFR to tell.
+FailureSample failure_sample_of(const Contract& contract, const Sample& sample);
+
+/// Thins the samples out, and has MPFR fill in the rest of each. There is a contract for each output.
+void study_failures(std::vector<FailureSample>& samples, std::span<const Contract> contracts);
+
+/// Patterns in the failures that point to their cause. If no bound applied, huge errors take their place.
+Names diagnose(const PartialResult& result, const Format& format);
+
+}  // namespace ulpscope::measure

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "measure/results/worst_case.hpp"
+
+namespace ulpscope::measure {
+
+/// What the diagnosis needs to know of one failure.
+struct FailureSample {
+  /// An ordinary one is of f64, with an argument and a result of ordinary size. The later kinds are results
+  /// that are not finite, by the sign of a finite argument.
+  enum class Kind : std::uint8_t { other, ordinary, nan_above, nan_below, infinity_above, infinity_below };
+
+  Sample sample;      ///< A saved run keeps its serial number and its first input.
+  std::string label;  ///< Of its output, where the function has unlike outputs.
+  Kind kind = Kind::other;
+
+  // MPFR is asked for these only of the samples that are kept.
+  double ulp_error = 0;
+  bool is_zero_of_wrong_sign = false;
+  bool is_flushed = false;
+  bool should_be_finite = false;
+  bool is_nearest = false;  ///< It fails though it is correctly rounded.
+  bool is_rounded_twice = false;
+};
+
+inline constexpr std::size_t random_failure_samples = 256;
+
+/// Keeps a pseudo-random few, which come first, and a few more of each kind and output. Where the result is
+/// not finite, those have the least arguments. Each is the head of a fixed order, so thinning early does not
+/// change which are kept in the end.
+void thin_out(std::vector<FailureSample>& samples);
+
+}  // namespace ulpscope::measure

@@ -1,0 +1,239 @@
+#include "measure/tiles/criteria.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "judge/filters/match.hpp"
+#include "oracle/cells/model.hpp"
+#include "spec/assess.hpp"
+
+namespace ulpscope::measure {
+namespace {
+
+using oracle::Bounds;
+using spec::Accuracy;
+using spec::Clause;
+using spec::EdgeCases;
+
+std::uint64_t flag(bool set) { return set ? 1 : 0; }
+
+void set_limits(Criterion& criterion, const Clause& clause, Bounds allowance, const Format& format) {
+  const bool in_ulps = criterion.absolute == 0 && criterion.relative == 0;
+  // Small errors in ULP are compared exactly. The others meet up to three roundings.
+  const bool exact = in_ulps && allowance.high <= static_cast<double>(format.min_normal()) / 8;
+  const bool on_quarters = exact && allowance.low == allowance.high && std::fmod(allowance.low, 0.25) == 0;
+  const double margin = on_quarters || (exact && criterion.steps != 0) ? 0 : 0x1p-50;
+  const double blur = in_ulps && margin > 0 ? margin : 0;
+  const bool is_neighbour = criterion.steps != 0 && !clause.has_limit() && allowance.low == 1;
+  const judge::SideOf<double, std::uint64_t> side{
+      (allowance.low * (1 - margin)) - blur, (allowance.high * (1 + margin)) + blur,
+      flag(is_neighbour || (clause.strict && criterion.steps == 0))};
+  criterion.on_quarters = flag(on_quarters || !clause.is_bounded());
+  criterion.ties_to_even = flag(criterion.steps != 0 && !is_neighbour);
+  if (clause.rounding != Rounding::toward_zero && clause.rounding != Rounding::downward)
+    criterion.outward = side;
+  if (clause.rounding != Rounding::upward) criterion.inward = side;
+  criterion.swap_if_negative =
+      flag(clause.rounding == Rounding::upward || clause.rounding == Rounding::downward);
+}
+
+void set_flush_thresholds(Criterion& criterion, const Clause& clause, Bounds limit, const Format& format) {
+  const auto threshold = [&](double at, double direction) {
+    const bool in_ulps = clause.accuracy == Accuracy::ulp || clause.accuracy == Accuracy::ulp_from_rounded;
+    const double base =
+        std::ldexp(clause.flush_threshold(format, in_ulps ? 0 : at), -format.spacing_exponent(1));
+    const double sum = base + (in_ulps ? at : 0);
+    return !in_ulps || sum - base == at ? sum : std::nextafter(sum, direction);
+  };
+  criterion.flush_below = {threshold(limit.low, 0),
+                           threshold(limit.high, std::numeric_limits<double>::infinity())};
+  if (std::fmod(criterion.flush_below[0], 0.25) != 0 || limit.low != limit.high) criterion.on_quarters = 0;
+}
+
+/// Whether a polynomial cell's values span so few floats that they may all lie beside a power of two.
+bool is_flat(const oracle::Patch& patch, const Format& format) {
+  const auto& coefficients = patch.cell.coefficients;
+  const double span = std::abs(coefficients[1]) * static_cast<double>(patch.run.size());
+  return shape_of(patch.cell) == oracle::Shape::polynomial &&
+         span < std::ldexp(std::abs(coefficients[0]), 12 - format.precision);
+}
+
+/// Whether a value of the cell may be subnormal. In 32 bits, no wave comes that near to zero.
+bool may_be_tiny(const oracle::Patch& patch, const Format& format) {
+  const oracle::Shape shape = shape_of(patch.cell);
+  if (shape != oracle::Shape::polynomial && shape != oracle::Shape::over_sine)
+    return format.width < f32.width;
+  const auto reach =
+      static_cast<double>(std::max(patch.run.last - patch.cell.centre, patch.cell.centre - patch.run.first));
+  double rest = 0;
+  for (std::size_t order = oracle::cell_terms - 1; order > 0; --order)
+    rest = (rest + std::abs(patch.cell.coefficients.at(order))) * reach;
+  return !(std::abs(patch.cell.coefficients[0]) - rest > 2 * format.smallest_normal_value());
+}
+
+void set_screen_limit(Tile& tile, const Format& format, const oracle::Patch& patch,
+                      const Criterion& criterion) {
+  const oracle::Cell& cell = patch.cell;
+  // Where the verdict may vary from one input to the next, only the examination can give it.
+  const bool varies = criterion.trust_nothing != 0 ||
+                      (criterion.derivation != 0 && shape_of(cell) == oracle::Shape::constant);
+  if (varies || shape_of(cell) == oracle::Shape::constant) {
+    tile.screen_limit = varies ? -1 : 0;
+    if (!varies) tile.is_constant = 1;
+    return;
+  }
+  const bool stands_in = cell.stand_in != 0;
+  // The slack is relative to the value, which has at most 2^53 steps of a double.
+  tile.guard_above = stands_in || cell.slack == 0 ? 0 : static_cast<std::uint64_t>(cell.slack * 0x1p53) + 2;
+  tile.guard_below = tile.guard_above;
+  if (criterion.bounded == 0) {
+    tile.screen_limit = std::numeric_limits<double>::max();
+    return;
+  }
+  if (criterion.absolute != 0 || criterion.relative != 0) {
+    tile.screen_limit = -1;
+    return;
+  }
+
+  // Under this cap a cleared result is within a factor of two from the value, and both are in range.
+  const double cap = static_cast<double>(format.min_normal()) / 4;
+  const double slack =
+      stands_in && criterion.on_quarters != 0 ? 0 : std::ldexp(cell.slack, format.precision + 2);
+  const double limit = std::min({criterion.outward.pass, criterion.inward.pass, cap}) * (1 - 0x1p-52);
+  tile.screen_limit = limit - slack;
+  if (criterion.steps == 0) return;
+
+  // Steps are half as long below a power of two. Allow for that, or keep clear of where it can matter.
+  if (is_flat(patch, format)) {
+    tile.screen_limit = (limit / 2) - slack;
+  } else if (limit > 0.5 || cell.slack != 0) {
+    tile.guard_below += static_cast<std::uint64_t>(std::ldexp(limit, f64.precision - format.precision));
+  } else {
+    tile.screen_limit = limit / 2;
+  }
+}
+
+}  // namespace
+
+Criterion criterion_for(const Contract& contract, const Clause& clause, const oracle::Box& box) {
+  const spec::Rule& rule = *contract.rule;
+  const Format& format = contract.format;
+  const Measure measure = clause.measure();
+  const bool prescribed = clause.accuracy == Accuracy::prescribed;
+  const bool ignored = rule.edge_cases == EdgeCases::ignored && !prescribed;
+  const bool signs_underflow = (prescribed || (clause.is_rounded() && !ignored)) && !rule.any_zero_sign;
+  // The correctly rounded value always conforms to an inherited clause.
+  const bool is_inherited = clause.accuracy == Accuracy::inherited;
+  Criterion criterion{
+      .steps = flag(measure == Measure::steps || is_inherited),
+      .absolute = flag(measure == Measure::absolute) + flag(clause.from_rounded),
+      .relative = flag(measure == Measure::relative || measure == Measure::relative_to_normal),
+      .relative_floor = measure == Measure::relative_to_normal ? static_cast<double>(format.min_normal()) : 0,
+      .bounded = flag(clause.is_bounded()),
+      .derivation = !clause.derivation_for(*contract.function)
+                        ? 0
+                        : static_cast<std::uint64_t>(&clause - rule.clauses.data()) + 1,
+      .may_be_unfused = flag(clause.accuracy == Accuracy::fused_or_unfused),
+      .match_non_finite = flag(clause.is_bounded() || rule.edge_cases == EdgeCases::prescribed),
+      .match_zero = flag(rule.edge_cases == EdgeCases::prescribed),
+      .sign_zero = flag(signs_underflow || (rule.edge_cases == EdgeCases::prescribed && !rule.any_zero_sign)),
+      .sign_underflow = flag(signs_underflow),
+      .excuse_non_finite = flag(ignored),
+      .excuse_saturation = flag(rule.truncates),
+      .flushed_input = {1, 0, 1, 0}};
+  set_limits(criterion, clause, is_inherited ? Bounds{0.5, 0.5} : clause.allowance(box), format);
+  if (rule.may_flush) set_flush_thresholds(criterion, clause, clause.limit.over(box), format);
+  // The judge's unfused product is rounded to nearest.
+  criterion.trust_passes_only =
+      flag(criterion.may_be_unfused != 0 && clause.rounding != Rounding::nearest_even);
+
+  return criterion;
+}
+
+void allow_flushed_input(const Contract& contract, Criterion& criterion) {
+  // The results that suit a zero are consecutive floats around its correct result, so bisection finds them.
+  const Format& format = contract.format;
+  const std::int64_t top = format.ordinal(format.infinity());
+  std::size_t end = 0;
+  for (const Bits zero : {Bits{0}, format.sign_bit()}) {
+    const auto suits = [&](Bits result) {
+      // Subnormal results are refused apart, and must not leave a gap here.
+      if (contract.rule->must_flush && format.is_subnormal(result))
+        result = (result & format.sign_bit()) | format.min_normal();
+      return spec::suits_flushed_input(*contract.rule, *contract.function, format, zero, result);
+    };
+    if (suits(format.quiet_nan())) criterion.flushed_input_nan = 1;
+    const oracle::Exact exact(*contract.function, format, zero);
+    const Bits correct = exact.is_nan() ? 0 : exact.rounded(contract.rule->clause_at({{{0, 0}}}).rounding);
+    for (const std::int64_t beyond : {-top - 1, top + 1}) {
+      std::int64_t good = format.ordinal(correct);
+      std::int64_t bad = beyond;
+      for (std::int64_t middle = std::midpoint(good, bad); middle != good;
+           middle = std::midpoint(good, bad)) {
+        (suits(format.from_ordinal(middle)) ? good : bad) = middle;
+      }
+      // With no suitable result at all, the two ends pass each other.
+      criterion.flushed_input.at(end++) =
+          suits(correct) ? format.decode(format.from_ordinal(good)) : -static_cast<double>(beyond);
+    }
+    if (!contract.rule->must_flush) continue;
+    double& low = criterion.flushed_input.at(end - 2);
+    double& high = criterion.flushed_input.at(end - 1);
+    if (low == 0 && suits(format.sign_bit())) low = judge::below_zero;
+    if (high == 0 && !suits(0)) high = judge::below_zero;
+  }
+}
+
+JudgeConfig config_for(const Contract& contract, const InputMode& input_mode, unsigned stored_bytes) {
+  const Function& function = *contract.function;
+  JudgeConfig config{.format = contract.format,
+                     .input_mode = input_mode,
+                     .stored_bytes = stored_bytes,
+                     .operation = operation_of(function),
+                     .traits = judge::traits_of(function),
+                     .integer_result = function.result != Result::real,
+                     .integer_second_argument = function.arguments == "ri",
+                     .absorbs_nan = function.absorbs_nan,
+                     .flushing = contract.rule->may_flush,
+                     .must_flush = contract.rule->must_flush && function.result == Result::real,
+                     .waves = &oracle::wave_series(),
+                     .elementary = &oracle::elementary_series()};
+  if (config.operation == Operation::none) config.shapes = oracle::shapes_of(function, contract.format);
+  for (const Clause& clause : contract.rule->clauses) {
+    config.derivations.push_back(clause.derivation_for(function));
+    config.absolute = config.absolute || clause.accuracy == Accuracy::absolute;
+    config.relative = config.relative || clause.accuracy == Accuracy::relative;
+    config.unfused = config.unfused || clause.accuracy == Accuracy::fused_or_unfused;
+    config.rounds_down = config.rounds_down || clause.rounding == Rounding::downward;
+  }
+  return config;
+}
+
+void prepare_filters(Tile& tile, const Contract& contract, const oracle::Patch& patch,
+                     const Criterion& criterion) {
+  const Format& format = contract.format;
+  if (const judge::OperationTraits traits = judge::traits_of(*contract.function);
+      traits.operation != Operation::none) {
+    // No tile reaches beyond a binade.
+    const Bits x = tile.inputs.axes[0].first;
+    const bool may_match = judge::admits_a_match(criterion) && !contract.rule->must_flush;
+    tile.screen_limit = may_match ? 0 : -1;
+    tile.is_constant = flag(may_match && (format.is_nan(x) || (traits.is_constant_from != nullptr &&
+                                                               traits.is_constant_from(format, x))));
+    return;
+  }
+  set_screen_limit(tile, format, patch, criterion);
+  if (!contract.rule->may_flush || shape_of(patch.cell) == oracle::Shape::constant) return;
+  // The screen knows nothing of flushing, so it must not clear what a flush would excuse or should change.
+  const bool is_tiny = may_be_tiny(patch, format);
+  if (is_tiny) tile.screen_limit = std::min(tile.screen_limit, 0.5);
+  if (!contract.rule->must_flush) return;
+  // Even with no bound a subnormal result is wrong. None is within a factor of two from the other values.
+  const bool is_near_zero = is_tiny || format.magnitude(patch.run.first) < format.min_normal();
+  tile.screen_limit =
+      is_near_zero ? -1 : std::min(tile.screen_limit, static_cast<double>(format.min_normal()) / 4);
+}
+
+}  // namespace ulpscope::measure

@@ -1,0 +1,136 @@
+#include "measure/tiles/layout.hpp"
+
+#include <algorithm>
+
+#include "measure/inputs/line.hpp"
+#include "measure/inputs/tuples.hpp"
+#include "measure/inputs/unmodelled.hpp"
+#include "measure/tiles/cell_cache.hpp"
+#include "measure/tiles/tiling.hpp"
+
+namespace ulpscope::measure {
+namespace {
+
+/// How many of the stripe's inputs are at most `last`. Inputs rise with their index.
+std::uint64_t count_through(const Selection& selection, const Stripe& stripe, Bits last) {
+  if (last >= extent_of(stripe, 0).last) return stripe.count;
+  const std::uint64_t index = (last - stripe.axes[0].first) / stripe.axes[0].step;
+  return selection.inputs(stripe, index)[0] <= last ? index + 1 : index;
+}
+
+void add_tiles(Layout& layout, Tile tile, std::uint64_t tile_length) {
+  const Stripe whole = tile.inputs;
+  for (std::uint64_t begin = 0; begin < whole.count; begin += tile_length) {
+    tile.inputs = slice_of(whole, begin, tile_length);
+    layout.tiles.push_back(tile);
+  }
+}
+
+void give_a_patch(Layout& layout, const Format& format) {
+  if (layout.patches.empty()) layout.patches.push_back({{0, format.all_bits()}, {}});
+}
+
+/// Leaves out inputs that lie in no patch or no zone.
+void cut_line(Layout& layout, const Contract& contract, std::uint64_t tile_length) {
+  const auto next_in = [](const auto& items, Bits input) {
+    return std::ranges::lower_bound(items, input, {}, [](const auto& item) { return item.run.last; });
+  };
+  for (const Stripe& stripe : layout.selection.stripes()) {
+    for (std::uint64_t begin = 0; begin < stripe.count;) {
+      const Bits input = layout.selection.inputs(stripe, begin)[0];
+      const auto patch = next_in(layout.patches, input);
+      const auto zone = next_in(layout.zones, input);
+      if (patch == layout.patches.end() || zone == layout.zones.end()) break;
+      if (const Bits covered = std::max(patch->run.first, zone->run.first); covered > input) {
+        begin = count_through(layout.selection, stripe, covered - 1);
+        continue;
+      }
+      const std::uint64_t end =
+          count_through(layout.selection, stripe, std::min(patch->run.last, zone->run.last));
+      Tile tile{.inputs = slice_of(stripe, begin, end - begin),
+                .cell = static_cast<std::uint64_t>(patch - layout.patches.cbegin()),
+                .criterion = static_cast<std::uint64_t>(zone - layout.zones.cbegin())};
+      prepare_filters(tile, contract, *patch, zone->criterion);
+      add_tiles(layout, tile, tile_length);
+      begin = end;
+    }
+  }
+}
+
+void lay_out_line(std::span<const Contract> outputs, const InputSpec& input_spec, std::uint64_t tile_length,
+                  std::vector<Layout>& layouts) {
+  std::vector<Curve> curves;
+  for (const Layout& layout : layouts) curves.push_back({outputs[curves.size()].function, layout.patches});
+  const Selection selection = select_on_line(curves, outputs.front().format, input_spec);
+  const Runs unmodelled = unmodelled_runs(input_spec.runs.front(), overlay(curves));
+  for (std::size_t output = 0; output < outputs.size(); ++output) {
+    Layout& layout = layouts[output];
+    layout.selection = selection;
+    layout.unmodelled = unmodelled;
+    give_a_patch(layout, outputs[output].format);
+    layout.zones = zones_on_line(outputs[output], input_spec.runs.front());
+    cut_line(layout, outputs[output], tile_length);
+  }
+
+  // The first output's tiles are cut wherever another's are. Then the others are cut like them.
+  const auto cut_like = [](Layout& layout, const Layout& model) {
+    std::vector<Stripe> stripes;
+    for (const Tile& tile : model.tiles) stripes.push_back(tile.inputs);
+    layout.tiles = overlap_of(layout.tiles, stripes);
+  };
+  for (const Layout& other : std::span(layouts).subspan(1)) cut_like(layouts.front(), other);
+  for (Layout& other : std::span(layouts).subspan(1)) cut_like(other, layouts.front());
+}
+
+/// The rule's conditions are on the arguments, so every output has the same grid.
+void lay_out_tuples(std::span<const Contract> outputs, const InputSpec& input_spec, std::uint64_t tile_length,
+                    std::vector<Layout>& layouts) {
+  for (std::size_t output = 0; output < outputs.size(); ++output) {
+    const Contract& contract = outputs[output];
+    Layout& layout = layouts[output];
+    ZoneGrid grid(contract);
+    const BoxTest is_slow = [&](const std::vector<Run>& box) { return grid.is_left_to_mpfr(box); };
+    layout.selection =
+        output == 0 ? select_tuples(*contract.function, contract.format, input_spec, grid.grid(), is_slow)
+                    : layouts.front().selection;
+    give_a_patch(layout, contract.format);
+    for (const Stripe& stripe : layout.selection.stripes())
+      add_tiles(layout, {.inputs = stripe, .criterion = grid.zone_of(stripe)}, tile_length);
+    layout.zones = std::move(grid).zones();
+  }
+}
+
+}  // namespace
+
+std::vector<Layout> lay_out(std::span<const Contract> outputs, const InputSpec& input_spec,
+                            std::uint64_t tile_length, runtime::Profile& profile) {
+  std::vector<Layout> layouts;
+  for (const Contract& contract : outputs) {
+    Layout& layout = layouts.emplace_back(Selection(contract.format, input_spec));
+    if (operation_of(*contract.function) != Operation::none) continue;
+    profile.record("build cells", [&] {
+      layout.patches = cached_cells(*contract.function, contract.format, input_spec.runs.front());
+    });
+  }
+  profile.record("lay out tiles", [&] {
+    (input_spec.runs.size() == 1 ? lay_out_line : lay_out_tuples)(outputs, input_spec, tile_length, layouts);
+  });
+  return layouts;
+}
+
+Layout lay_out(const Contract& contract, const InputSpec& input_spec, std::uint64_t tile_length,
+               runtime::Profile& profile) {
+  return std::move(lay_out(std::span(&contract, 1), input_spec, tile_length, profile).front());
+}
+
+Layout lay_out_further(const Contract& contract, const Selection& selection, const Runs& runs,
+                       std::uint64_t tile_length) {
+  Layout layout{selection,
+                oracle::build_cells(*contract.function, contract.format, runs, oracle::Reach::errors),
+                zones_on_line(contract, runs)};
+  std::erase_if(layout.patches, is_given_up);
+  cut_line(layout, contract, tile_length);
+  return layout;
+}
+
+}  // namespace ulpscope::measure

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "measure/tiles/zones.hpp"
+#include "oracle/cells/model.hpp"
+#include "runtime/profile.hpp"
+
+namespace ulpscope::measure {
+
+/// A sweep cut into tiles, with everything that they refer to.
+struct Layout {
+  Selection selection;
+  std::vector<oracle::Patch> patches;  ///< A function with no cells has one that is empty.
+  std::vector<Zone> zones;
+  std::vector<Tile> tiles;  ///< In order of their inputs. Their offsets are set as they are run.
+  Runs unmodelled;          ///< The inputs that are only sampled, whatever was demanded.
+};
+
+/// Chooses the inputs, builds the cells and the zones, and cuts tiles of at most `tile_length`.
+Layout lay_out(const Contract& contract, const InputSpec& input_spec, std::uint64_t tile_length,
+               runtime::Profile& profile);
+
+/// The same for all outputs of a function. They get the same inputs, and their tiles are cut alike.
+std::vector<Layout> lay_out(std::span<const Contract> outputs, const InputSpec& input_spec,
+                            std::uint64_t tile_length, runtime::Profile& profile);
+
+/// The same inputs where they lie in the runs, with cells that reach far enough to rank every error.
+Layout lay_out_further(const Contract& contract, const Selection& selection, const Runs& runs,
+                       std::uint64_t tile_length);
+
+}  // namespace ulpscope::measure

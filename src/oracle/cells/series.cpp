@@ -1,0 +1,199 @@
+#include "oracle/cells/series.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+#include <unordered_map>
+
+#include "oracle/cells/special_series.hpp"
+
+namespace ulpscope::oracle {
+namespace {
+
+/// Substitutes the series f into a function whose Taylor coefficients about a ball are known.
+template <Series (*coefficients_about)(arb_srcptr, long, long)>
+void composed(arb_poly_t result, const arb_poly_t f, slong length, slong precision) {
+  Ball start;
+  arb_poly_get_coeff_arb(start, f, 0);
+  Series outer = coefficients_about(start, length, precision);
+  _arb_poly_normalise(outer.get());
+  Series rest;
+  arb_poly_set(rest.get(), f);
+  arb_poly_set_coeff_si(rest.get(), 0, 0);
+  arb_poly_compose_series(result, outer.get(), rest.get(), length, precision);
+}
+
+template <Bessel kind, int order>
+Series bessel(arb_srcptr x, long length, long precision) {
+  return bessel_series(kind, order, x, length, precision);
+}
+
+void abs_series(arb_poly_t result, const arb_poly_t f, slong /*length*/, slong /*precision*/) {
+  if (f->length > 0 && arb_is_positive(f->coeffs) != 0) {
+    arb_poly_set(result, f);
+  } else if (f->length > 0 && arb_is_negative(f->coeffs) != 0) {
+    arb_poly_neg(result, f);
+  } else {
+    arb_poly_one(result);
+    arb_indeterminate(result->coeffs);
+  }
+}
+
+void neg_series(arb_poly_t result, const arb_poly_t f, slong /*length*/, slong /*precision*/) {
+  arb_poly_neg(result, f);
+}
+
+class FormulaExpander {
+ public:
+  FormulaExpander(Bounds x, long length, long precision) : x_(x), length_(length), precision_(precision) {}
+
+  [[nodiscard]] Series expand(const Formula& formula) const {
+    if (formula.kind != Formula::Kind::call) return leaf(formula);
+    const Series first = expand(formula.arguments.at(0));
+    Series result;
+    // Arb may give finite higher terms after a first term that is not a number, and later steps can drop it.
+    if (!first.is_finite()) return undefined_series();
+    if (formula.arguments.size() == 1) {
+      unary().at(formula.text)(result.get(), first.get(), length_, precision_);
+    } else {
+      const Series second = expand(formula.arguments.at(1));
+      if (!second.is_finite()) return undefined_series();
+      binary().at(formula.text)(result.get(), first.get(), second.get(), length_, precision_);
+    }
+    return result;
+  }
+
+  using Unary = void (*)(arb_poly_t, const arb_poly_t, slong, slong);
+  using Binary = void (*)(arb_poly_t, const arb_poly_t, const arb_poly_t, slong, slong);
+
+  static const std::unordered_map<std::string, Unary>& unary() {
+    static const std::unordered_map<std::string, Unary> table{
+        {"neg", neg_series},
+        {"abs", abs_series},
+        {"sqrt", arb_poly_sqrt_series},
+        {"exp", arb_poly_exp_series},
+        {"log", arb_poly_log_series},
+        {"sin", arb_poly_sin_series},
+        {"cos", arb_poly_cos_series},
+        {"sinpi", arb_poly_sin_pi_series},
+        {"cospi", arb_poly_cos_pi_series},
+        {"tan", arb_poly_tan_series},
+        {"asin", arb_poly_asin_series},
+        {"acos", arb_poly_acos_series},
+        {"atan", arb_poly_atan_series},
+        {"sinh", arb_poly_sinh_series},
+        {"cosh", arb_poly_cosh_series},
+        {"erf", arb_hypgeom_erf_series},
+        {"erfc", arb_hypgeom_erfc_series},
+        {"lgamma", arb_poly_lgamma_series},
+        {"lgamma1p", composed<lgamma1p_series>},
+        {"erfinv", composed<erfinv_series>},
+        {"erfcinv", composed<erfcinv_series>},
+        {"far_erfcx", composed<far_erfcx_series>},
+        {"i0", composed<bessel<Bessel::i, 0>>},
+        {"i1", composed<bessel<Bessel::i, 1>>},
+        {"j0", composed<bessel<Bessel::j, 0>>},
+        {"j1", composed<bessel<Bessel::j, 1>>},
+        {"y0", composed<bessel<Bessel::y, 0>>},
+        {"y1", composed<bessel<Bessel::y, 1>>},
+    };
+    return table;
+  }
+
+  static const std::unordered_map<std::string, Binary>& binary() {
+    static const std::unordered_map<std::string, Binary> table{
+        {"+", arb_poly_add_series}, {"-", arb_poly_sub_series}, {"*", arb_poly_mullow},
+        {"/", arb_poly_div_series}, {"^", arb_poly_pow_series},
+    };
+    return table;
+  }
+
+ private:
+  [[nodiscard]] Series leaf(const Formula& formula) const {
+    Series series(formula.text == "x" ? 2 : 1);
+    arb_ptr term = series.get()->coeffs;
+    if (formula.text == "x") {
+      arb_set_d(term, x_.low);
+      arb_set_d(term + 1, x_.high);
+      if (x_.low != x_.high) arb_union(term, term, term + 1, precision_);
+      arb_one(term + 1);
+    } else if (formula.text == "pi") {
+      arb_const_pi(term, precision_);
+    } else if (formula.text.size() < 10 &&
+               formula.text.find_first_not_of("0123456789") == std::string::npos) {
+      arb_set_si(term, std::stol(formula.text));
+    } else if (arb_set_str(term, formula.text.c_str(), precision_) != 0) {
+      throw std::logic_error("no series for " + formula.text);
+    }
+    _arb_poly_normalise(series.get());
+    return series;
+  }
+
+  Bounds x_;
+  long length_;
+  long precision_;
+};
+
+}  // namespace
+
+Estimate estimate_of(arb_srcptr ball, long shift) {
+  // Smaller terms are dropped, so that the judge meets no subnormal doubles.
+  constexpr double negligible = 0x1p-900;
+  Ball scaled;
+  arb_ptr term = scaled;
+  arb_mul_2exp_si(term, ball, shift);
+  constexpr Estimate unknown{0, std::numeric_limits<double>::infinity()};
+  if (arb_is_finite(term) == 0 || mag_cmp_2exp_si(arb_radref(term), 990) > 0) return unknown;
+
+  const double value = arf_get_d(arb_midref(term), ARF_RND_NEAR);
+  if (!std::isfinite(value)) return unknown;
+  const double error = mag_get_d(arb_radref(term)) + (std::abs(value) * 0x1p-53) + negligible;
+  return {std::abs(value) < negligible ? 0 : value, error};
+}
+
+WideEstimate wide_estimate_of(arb_srcptr ball, long shift) {
+  constexpr long precision = 128;
+  const double high = estimate_of(ball, shift).value;
+  Ball rest;
+  arb_set_d(rest, high);
+  arb_mul_2exp_si(rest, rest, -shift);
+  arb_sub(rest, ball, rest, precision);
+  const Estimate low = estimate_of(rest, shift);
+  return {high, low.value, low.error};
+}
+
+Series::Series(long length) : Series() {
+  arb_poly_fit_length(series_, length);
+  _arb_poly_set_length(series_, length);
+}
+
+arb_srcptr Series::ball(long order) const {
+  static const Series zero(1);
+  return order < series_->length ? series_->coeffs + order : zero.series_->coeffs;
+}
+
+bool Series::is_finite() const {
+  return std::all_of(series_->coeffs, series_->coeffs + series_->length,
+                     [](const arb_struct& term) { return arb_is_finite(&term) != 0; });
+}
+
+Series undefined_series() {
+  Series series(1);
+  arb_indeterminate(series.get()->coeffs);
+  return series;
+}
+
+Series apply_series(std::string_view name, const Series& argument, long length, long precision) {
+  const auto found = FormulaExpander::unary().find(std::string(name));
+  if (found == FormulaExpander::unary().end()) return undefined_series();
+  Series result;
+  found->second(result.get(), argument.get(), length, precision);
+  return result;
+}
+
+Series expand(const Formula& formula, Bounds x, long length, long precision) {
+  return FormulaExpander(x, length, precision).expand(formula);
+}
+
+}  // namespace ulpscope::oracle

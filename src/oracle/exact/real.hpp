@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>  // Before MPFR, which then declares its intmax_t functions.
+
+#include <mpfr.h>
+
+#include "core/format.hpp"
+#include "oracle/exact/thread_caches.hpp"
+
+namespace ulpscope::oracle {
+
+/// Owns an MPFR number.
+class Real {
+ public:
+  explicit Real(mpfr_prec_t precision) {
+    free_caches_with_thread();
+    mpfr_init2(value_, precision);
+  }
+  /// Exactly `value`.
+  static Real of(double value);
+
+  Real(Real&& other) noexcept : Real(MPFR_PREC_MIN) { mpfr_swap(value_, other.value_); }
+  Real& operator=(Real&& other) noexcept {
+    mpfr_swap(value_, other.value_);
+    return *this;
+  }
+  Real(const Real&) = delete;
+  Real& operator=(const Real&) = delete;
+  ~Real() { mpfr_clear(value_); }
+
+  [[nodiscard]] mpfr_ptr get() { return value_; }
+  [[nodiscard]] mpfr_srcptr get() const { return value_; }
+  [[nodiscard]] bool is_negative() const { return mpfr_signbit(value_) != 0; }
+  [[nodiscard]] bool is_regular() const { return mpfr_regular_p(value_) != 0; }
+  /// floor(log2(abs(value))), for a regular value.
+  [[nodiscard]] int exponent() const { return static_cast<int>(mpfr_get_exp(value_)) - 1; }
+
+  /// Completes a round to odd: call it on a value rounded toward zero that was inexact. The value moves to
+  /// the middle of the open gap that holds the true one, so that both compare alike with any shorter number.
+  void mark_inexact();
+
+  [[nodiscard]] Bits rounded(const Format& format, Rounding rounding) const;
+
+  /// Sizes beyond 2^far_exponent and below its inverse are all alike to every format and error measure.
+  static constexpr int far_exponent = 4000;
+
+ private:
+  mpfr_t value_;
+};
+
+}  // namespace ulpscope::oracle

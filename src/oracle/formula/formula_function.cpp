@@ -1,0 +1,58 @@
+#include "oracle/formula/formula_function.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+#include "core/names.hpp"
+#include "oracle/bounds/limit.hpp"
+#include "oracle/formula/vocabulary.hpp"
+
+namespace ulpscope::oracle {
+namespace {
+
+const Function* plainly_called(const Formula& formula) {
+  const Function* function = formula.kind == Formula::Kind::call ? find_function(formula.text) : nullptr;
+  if (function == nullptr || function->arguments.find('i') != std::string::npos) return nullptr;
+  for (std::size_t index = 0; index < formula.arguments.size(); ++index) {
+    const Formula& argument = formula.arguments[index];
+    if (argument.kind != Formula::Kind::name || argument.text != argument_names.at(index)) return nullptr;
+  }
+  return function;
+}
+
+bool may_absorb_nan(const Formula& formula) {
+  const Names absorbing = split_words("fmax fmin clamp saturate smoothstep pow ^");
+  const bool is_plain_power = formula.text == "^" && formula.arguments[1].kind == Formula::Kind::number;
+  return (std::ranges::count(absorbing, formula.text) > 0 && !is_plain_power) ||
+         std::ranges::any_of(formula.arguments, may_absorb_nan);
+}
+
+}  // namespace
+
+const Function& function_of_formula(std::string_view text) {
+  const Names words = split_words(text);
+  if (const Function* named = words.size() == 1 ? find_function(words.front()) : nullptr) return *named;
+  const Formula formula = parse_reference(text);
+  if (const Function* called = plainly_called(formula)) return *called;
+
+  std::size_t arity = formula.mentions("y") ? 2 : 1;
+  if (formula.mentions("z")) arity = 3;
+  const std::string name = fmt::format("{}", fmt::join(words, " "));
+  static std::mutex mutex;
+  static std::map<std::string, Function> defined;
+  const std::scoped_lock lock(mutex);
+  return defined
+      .try_emplace(name, Function{.name = name,
+                                  .key = name,
+                                  .arguments = std::string(arity, 'r'),
+                                  .absorbs_nan = may_absorb_nan(formula),
+                                  .is_slow = arity > 1,
+                                  .formula = name})
+      .first->second;
+}
+
+}  // namespace ulpscope::oracle

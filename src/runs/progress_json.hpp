@@ -1,0 +1,20 @@
+#pragma once
+
+#include "check/job_progress.hpp"
+#include "report/json_parts.hpp"
+
+/// A job's progress as JSON, for result files and for a worker's messages.
+namespace ulpscope::runs {
+
+report::Json rows_json(const std::vector<report::Row>& rows);
+std::vector<report::Row> read_rows(const report::JsonCursor& json);
+
+/// All but its job.
+report::Json progress_json(const check::JobProgress& progress);
+/// Throws InputError.
+check::JobProgress read_progress(const report::JsonCursor& json, std::size_t job);
+
+/// A list of ranges, in order. Throws InputError.
+std::vector<measure::InputRange> read_ranges(const report::JsonCursor& json);
+
+}  // namespace ulpscope::runs

@@ -1,0 +1,54 @@
+#include "subject/subject.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "subject/array_subject.hpp"
+#include "subject/kernel_subject.hpp"
+
+namespace ulpscope::subject {
+
+Subject::Subject(std::shared_ptr<runtime::Device> device, Builtin builtin, unsigned width,
+                 std::vector<Signature> signatures)
+    : device_(std::move(device)),
+      builtin_(std::move(builtin)),
+      width_(width),
+      outputs_(builtin_.function->outputs_at(width)),
+      signatures_(std::move(signatures)) {
+  while (signatures_.size() < outputs_.size())
+    signatures_.push_back(Signature::of(*outputs_[signatures_.size()], builtin_.format));
+}
+
+unsigned Subject::result_bytes() const {
+  int bytes = 0;
+  for (const Signature& signature : signatures_) bytes = std::max(bytes, signature.result.bytes());
+  return static_cast<unsigned>(bytes);
+}
+
+Subjects subjects_on(const std::shared_ptr<runtime::Device>& device, Builtin builtin,
+                     const std::vector<unsigned>& widths, const Names& flags) {
+  const runtime::DeviceInfo& info = device->info();
+  if (std::ranges::count(info.formats, builtin.format) == 0)
+    throw Unsupported(fmt::format("{} has no {}", info.id(), builtin.format.name));
+  const runtime::HostFunction function = device->resolve(builtin);
+  builtin.flags.insert(builtin.flags.end(), flags.begin(), flags.end());
+  Subjects subjects;
+  for (const unsigned width : widths) {
+    if (function) {
+      subjects.push_back(std::make_shared<ArraySubject>(device, builtin, width, function));
+    } else {
+      subjects.push_back(std::make_shared<KernelSubject>(device, builtin, width));
+    }
+  }
+  return subjects;
+}
+
+bool has_width(const Builtin& builtin, unsigned width) {
+  if (!builtin.widths.empty()) return std::ranges::count(builtin.widths, width) > 0;
+  if (builtin.function->is_geometric()) return !builtin.function->outputs_at(width).empty();
+  const bool has_vectors = builtin.language == Language::opencl || builtin.language == Language::sycl;
+  return width == 1 || has_vectors || (width == 2 && !builtin.pair_use.empty());
+}
+
+}  // namespace ulpscope::subject

@@ -1,0 +1,346 @@
+// The fast judge against plain MPFR, on results that are right, nearly right and wildly wrong.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+#include <random>
+#include <set>
+
+#include "judge/host/host_judge.hpp"
+#include "judge/inputs.hpp"
+#include "measure/pipeline/batch_runner.hpp"
+#include "measure/results/recording.hpp"
+#include "os/parallel.hpp"
+#include "subject/array_subject.hpp"
+#include "subject/call.hpp"
+#include "support/support.hpp"
+
+namespace ulpscope::measure {
+namespace {
+
+/// Every kind of rule, on every scale.
+spec::Rule rule_of_kind(std::size_t kind, const Format& format) {
+  const std::vector<std::pair<std::string, std::string>> kinds{
+      {"ulp = 3", ""},
+      {"ulp_from_rounded = 2", "edge_cases = 'matched'"},
+      {"accuracy = 'correctly rounded'", ""},
+      {"ulp = 2.5\nflush = true", ""},
+      {"accuracy = 'either neighbour'", "edge_cases = 'ignored'"},
+      {"accuracy = 'correctly rounded'\nrounding = 'toward zero'", ""},
+      {"accuracy = 'correctly rounded'\nrounding = 'upward'\nflush = true", "edge_cases = 'matched'"},
+      {"where = 'abs(x) <= pi'\nabsolute = '2^-9.3'\n---\nwhere = 'x > 100'\nulp = 1\nstrict = true", ""},
+      {"relative = '2^-7'\nflush = true", "edge_cases = 'matched'"},
+      {"where = 'x < 0'\nrelative = '2^-22'\nrelative_to_normal = true\n---\nulp = 1.3",
+       "edge_cases = 'ignored'"},
+      {"ulp_from_rounded = '1 + floor(abs(1.173 * x))'\nflush = true", "edge_cases = 'matched'"},
+      {"accuracy = 'unbounded'", ""},
+      {"accuracy = 'correctly rounded'\nflush = 'required'", "edge_cases = 'matched'"},
+      {"ulp_from_rounded = 2\nflush = 'required'", "edge_cases = 'matched'"},
+      {"where = 'abs(x) <= pi'\nabsolute = '2^-9.3'\nflush = 'required'", "edge_cases = 'matched'"},
+      {"absolute = '2^-9'\nfrom_rounded = true", "edge_cases = 'matched'"},
+  };
+  return test::rule_from(kinds.at(kind).first, format, kinds.at(kind).second);
+}
+constexpr std::size_t rule_kinds = 16;
+constexpr std::size_t varying_limit = 10;
+
+/// Of one argument: every input of a 16-bit format, and of f32 both ends of each binade and a seeded slice
+/// from within. Otherwise the samples that a sweep would take.
+InputSpec inputs_for(const Function& function, const Format& format, std::uint64_t seed) {
+  InputSpec input_spec = InputSpec::everything(function, format);
+  input_spec.seed = seed;
+  if (function.arity() > 1 || format == f64)
+    input_spec.samples = std::array{20000U, 50000U, 90000U}.at(function.arity() - 1);
+  if (function.arity() > 1 || format != f32) return input_spec;
+
+  std::mt19937_64 random(seed);
+  Runs slices;
+  for (const Run& binade : cut_at_binades(format, input_spec.runs[0])) {
+    if (binade.size() <= 128) {
+      slices.push_back(binade);
+      continue;
+    }
+    const Bits start = binade.first + 8 + (random() % (binade.size() - 64));
+    slices.insert(slices.end(),
+                  {{binade.first, binade.first + 7}, {start, start + 39}, {binade.last - 7, binade.last}});
+  }
+  input_spec.runs = {slices};
+  return input_spec;
+}
+
+/// Stretches of inputs share a style, so that some pass the screen whole and others do not.
+Bits trial_result(const Contract& contract, const Sample& sample) {
+  const Format format = contract.signature.result;
+  const std::uint64_t draw = judge::scramble(sample.serial, std::uint64_t{1});
+  const auto correct_for = [&](const Inputs& inputs) {
+    return oracle::Exact(*contract.function, contract.format, inputs).rounded();
+  };
+  const Bits correct = correct_for(sample.inputs);
+  const auto moved = [&](std::uint64_t steps, std::int64_t back) -> Bits {
+    const std::int64_t by = static_cast<std::int64_t>(steps) - back;
+    if (format.is_integer()) return (correct + static_cast<Bits>(by)) & format.all_bits();
+    const std::int64_t top = format.ordinal(format.infinity());
+    return by == 0 || format.is_nan(correct)
+               ? correct
+               : format.from_ordinal(std::clamp(format.ordinal(correct) + by, -top, top));
+  };
+  Inputs flushed = sample.inputs;
+  for (std::size_t argument = 0; argument < flushed.size(); ++argument) {
+    if (contract.function->arguments[argument] == 'r' && contract.format.is_subnormal(flushed[argument]))
+      flushed[argument] = 0;
+  }
+  const Format& real = contract.format;
+  const std::array<Bits, 6> wild{correct ^ format.sign_bit(),    0, real.quiet_nan(), real.infinity(), 1,
+                                 judge::scramble(draw, draw + 1)};
+  switch (judge::scramble(sample.serial >> 6U, std::uint64_t{2}) % 6) {
+    case 0: return correct;
+    case 1: return moved(draw % 3, 1);
+    case 2: return moved(draw % 9, 4);
+    case 3: return moved(judge::scramble(sample.serial >> 7U, std::uint64_t{3}) % 9, 4);
+    case 4: return draw % 64 == 0 ? 0 : correct_for(flushed);
+    default: return draw % 16 == 0 ? wild.at((draw >> 4U) % wild.size()) & format.all_bits() : correct;
+  }
+}
+
+class Trial {
+ public:
+  Trial(const Function& function, const Format& format, spec::Rule rule, std::uint64_t seed = 0)
+      : Trial(function, format, std::move(rule), inputs_for(function, format, seed)) {}
+
+  Trial(const Function& function, const Format& format, spec::Rule rule, const InputSpec& input_spec)
+      : rule_(std::move(rule)),
+        contract_(test::contract_of(function, format, rule_)),
+        layout_(lay_out(contract_, input_spec, undecided_capacity, profile_)) {
+    for (const Tile& tile : layout_.tiles) {
+      for (std::uint64_t index = 0; index < tile.inputs.count; ++index)
+        samples_.push_back(sample_of(contract_, layout_, tile, index, 0));
+    }
+    expected_.resize(samples_.size());
+    parallel_for(samples_.size(), [&](std::size_t index) {
+      samples_[index].result = trial_result(contract_, samples_[index]);
+      record_sample(expected_[index], contract_, samples_[index], assess(contract_, samples_[index]));
+    });
+  }
+
+  /// With tiles of one input, this compares every verdict and every error.
+  void expect_agreement(const std::shared_ptr<runtime::Device>& device, std::string_view judge,
+                        std::uint64_t tile_length) {
+    SCOPED_TRACE(testing::Message() << contract_.function->key << " " << contract_.format.name << ", "
+                                    << judge << ", " << rule_.clauses.front().describe());
+    // The subject is never run. It only says how the results are stored.
+    const Builtin idle{
+        .language = device->info().language, .function = contract_.function, .format = contract_.format};
+    const auto subject = std::make_shared<subject::ArraySubject>(device, idle, 1, runtime::HostFunction());
+    const JudgeConfig config = config_for(contract_, layout_.selection.input_mode(), subject->result_bytes());
+    const auto profile = std::make_shared<runtime::Profile>();
+    JudgeKernels kernels(device, {config}, std::string(judge), false);
+    kernels.compile(*profile);
+    const Output output{contract_, config, layout_};
+    BatchRunner runner({subject}, kernels, std::array{&output}, 1U << 22U, 0, profile);
+
+    std::vector<Tile> tiles;
+    for (const Tile& tile : layout_.tiles) {
+      for (std::uint64_t begin = 0; begin < tile.inputs.count; begin += tile_length) {
+        tiles.emplace_back(tile).inputs = slice_of(tile.inputs, begin, tile_length);
+      }
+    }
+    std::set<std::uint64_t> undecided;
+    for (std::span<const Tile> rest = tiles; !rest.empty() && !testing::Test::HasFailure();) {
+      rest = rest.subspan(runner.load({rest}));
+      std::vector<Bits> results;
+      const Stripe& last = runner.loaded(0).back().inputs;
+      for (std::uint64_t serial = runner.loaded(0).front().inputs.serial; serial < last.serial + last.count;
+           ++serial) {
+        results.push_back(samples_.at(serial).result);
+      }
+      runner.replace_results(results);
+      runner.judge(0, [&](std::size_t /*output*/, std::span<const Tile> judged, const Judgement& judgement) {
+        for (const Undecided& each : judgement.undecided) undecided.insert(each.serial);
+        for (std::size_t index = 0; index < judged.size() && !testing::Test::HasFailure(); ++index) {
+          compare(judged[index], judgement.summaries[index], undecided);
+        }
+      });
+    }
+    // Otherwise this would be MPFR against MPFR.
+    EXPECT_LT(undecided.size(), samples_.size() / 5);
+  }
+
+ private:
+  void compare(const Tile& tile, const Summary& summary, const std::set<std::uint64_t>& undecided) const {
+    PartialResult found;
+    record_tile(found, contract_, layout_, tile, summary);
+    PartialResult expected;
+    for (std::uint64_t serial = tile.inputs.serial; serial < tile.inputs.serial + tile.inputs.count;
+         ++serial) {
+      if (!undecided.contains(serial)) expected.add(expected_[serial]);
+    }
+    const Sample& first = samples_[tile.inputs.serial];
+    const auto place = [&] {
+      return fmt::format("{:#x} -> {:#x}", fmt::join(first.inputs, ","), first.result);
+    };
+    ASSERT_EQ(found.failures, expected.failures) << place();
+    ASSERT_EQ(found.excused, expected.excused) << place();
+    ASSERT_EQ(found.ulp.exists(), expected.ulp.exists()) << place();
+    const bool is_lower_bound =
+        layout_.patches[tile.cell].cell.open_ended != 0 && found.ulp.score <= expected.ulp.score;
+    ASSERT_TRUE(is_lower_bound || estimates_agree(std::abs(found.ulp.score), expected.ulp.score))
+        << place() << ": " << found.ulp.score << " against " << expected.ulp.score;
+  }
+
+  spec::Rule rule_;
+  Contract contract_;
+  runtime::Profile profile_;
+  Layout layout_;
+  std::vector<Sample> samples_;
+  std::vector<PartialResult> expected_;
+};
+
+void expect_agreement_on_host(const Function& function, const Format& format, spec::Rule rule,
+                              std::uint64_t seed = 0) {
+  if (testing::Test::HasFailure()) return;
+  const auto host = test::device_if_present("host");
+  Trial trial(function, format, std::move(rule), seed);
+  trial.expect_agreement(host, "portable", 1);
+  for (const judge::InstructionSet& set : judge::instruction_sets())
+    trial.expect_agreement(host, set.name, 64);
+}
+
+/// Each key that the fast judge knows, once.
+std::vector<const Function*> all_outputs() {
+  std::map<std::string, const Function*> outputs;
+  for (const Function& function : catalogue()) {
+    for (const Function* whole : {&function, &as_in_c(function)}) {
+      for (const Function* output : whole->outputs_at()) {
+        if (!output->is_slow) outputs.emplace(output->key, output);
+      }
+    }
+  }
+  std::vector<const Function*> found;
+  for (const auto& entry : outputs) found.push_back(entry.second);
+  return found;
+}
+
+class EveryFunction : public testing::TestWithParam<const Function*> {};
+
+TEST_P(EveryFunction, AgreesWithMpfr) {
+  const Function& function = *GetParam();
+  std::size_t kind = std::accumulate(function.key.begin(), function.key.end(), std::size_t{0});
+  for (const Format& format : all_formats) {
+    // A limit that varies within a box of tuples is left to MPFR, and in f64 it takes long to follow.
+    kind = (kind + 5) % rule_kinds;
+    if (kind == varying_limit && (function.arity() > 1 || format == f64)) kind = 0;
+    expect_agreement_on_host(function, format, rule_of_kind(kind, format), kind);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Host, EveryFunction, testing::ValuesIn(all_outputs()),
+                         [](const auto& test) { return test.param->key; });
+
+class EveryRule : public testing::TestWithParam<std::size_t> {};
+
+TEST_P(EveryRule, AgreesWithMpfr) {
+  for (const char* name : {"exp", "log", "sin", "tanpi", "floor", "reciprocal", "add", "divide", "pow"}) {
+    const Function& function = function_named(name);
+    for (const Format& format : {f16, f32, f64}) {
+      if (GetParam() == varying_limit && (function.arity() > 1 || format == f64)) continue;
+      expect_agreement_on_host(function, format, rule_of_kind(GetParam(), format));
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Host, EveryRule, testing::Range<std::size_t>(0, rule_kinds));
+
+// The host's shortcuts need long runs of inputs, and are at their limits beside powers of two.
+TEST_P(EveryRule, AgreesWithMpfrOnLongRuns) {
+  const auto host = test::device_if_present("host");
+  std::mt19937_64 random(GetParam());
+  Runs runs;
+  for (const double start :
+       {0x1p-140, 0x1p-126, 0x1p-30, 0x1p-12, 0.5, std::numbers::ln2, 1.0, 88.7228, 0x1p22, 0x1p100, -0x1p-26,
+        -0x1p-24, -0x1p-12, -0.25, -1.0, -87.3365, -103.0, -0x1p23}) {
+    const Bits edge = f32.encode(start) & ~Bits{63};
+    const Bits inside = edge + (64 * (8 + (random() % 1000)));
+    runs.insert(runs.end(), {{edge - 256, edge + 255}, {inside, inside + 511}});
+  }
+  for (const char* name :
+       {"exp", "log", "tanh", "j0", "y1", "fract", "modf", "frexp", "lgamma_r", "sign", "isnormal"}) {
+    for (const Function* output : function_named(name).outputs_at()) {
+      Trial trial(*output, f32, rule_of_kind(GetParam(), f32), InputSpec{{runs}});
+      for (const judge::InstructionSet& set : judge::instruction_sets()) {
+        for (const std::uint64_t tile_length : {64, 512}) trial.expect_agreement(host, set.name, tile_length);
+      }
+    }
+  }
+}
+
+TEST(OperationScreen, AgreesWithMpfr) {
+  const auto host = test::device_if_present("host");
+  for (const char* name : {"subtract", "fdim", "multiply", "fma", "ldexp", "hypot", "rhypot", "powr", "pown",
+                           "rootn", "atan2", "atan2pi"}) {
+    for (const std::size_t kind : {1, 2, 3, 11}) {
+      const Format& format = kind == 3 ? bf16 : f32;
+      Trial trial(function_named(name), format, rule_of_kind(kind, format), kind);
+      for (const judge::InstructionSet& set : judge::instruction_sets())
+        trial.expect_agreement(host, set.name, 64);
+    }
+  }
+}
+
+TEST(RuleBooks, AgreeWithMpfrOnInheritedBoundsAndOtherAlternatives) {
+  for (const auto& [book, name] :
+       std::vector<std::pair<std::string, std::string>>{{"vulkan", "sqrt"},
+                                                        {"vulkan", "tan"},
+                                                        {"vulkan", "pow"},
+                                                        {"vulkan", "mix"},
+                                                        {"vulkan", "atan2"},
+                                                        {"wgsl", "asin"},
+                                                        {"opencl-relaxed", "sinh"},
+                                                        {"opencl-relaxed", "divide"},
+                                                        {"opencl-relaxed", "mad"},
+                                                        {"opencl", "mad"},
+                                                        {"opencl", "mix"},
+                                                        {"opencl", "pow"}}) {
+    expect_agreement_on_host(function_named(name), f32, test::book_rule(book, name));
+  }
+  // Here a flushed argument moves an input to another clause.
+  expect_agreement_on_host(function_named("hypot"), f64, test::book_rule("portable-no-fma", "hypot", f64));
+  for (const char* name : {"multiply", "exp"}) {
+    spec::Rule truncating = test::book_rule("opencl-embedded", name);
+    truncating.truncate();
+    expect_agreement_on_host(function_named(name), f32, truncating);
+  }
+}
+
+TEST(RuleBooks, AgreeWithMpfrWhereAFlushedArgumentFallsUnderALooserClause) {
+  for (const char* looser : {"accuracy = 'unbounded'", "ulp = 100"}) {
+    const spec::Rule rule =
+        test::rule_from(fmt::format("where = 'x == 0'\n{}\nflush = true\n---\nulp = 1", looser), f32, "");
+    for (const char* name : {"add", "hypot", "cos"})
+      expect_agreement_on_host(function_named(name), f32, rule);
+  }
+}
+
+class DeviceJudge : public test::OnDevice {};
+
+TEST_P(DeviceJudge, AgreesWithMpfrOnEveryShapeAndRule) {
+  std::size_t kind = 0;
+  std::size_t turn = 0;
+  for (const char* name : {"exp", "cospi", "sin", "tan", "round", "tgamma", "lgamma", "j0", "add", "fma",
+                           "remainder", "pow", "atan2", "hypot", "ldexp", "ilogb", "isless"}) {
+    for (const Format& format : {all_formats.at(turn++ % 3), f64}) {
+      kind = (kind + 7) % rule_kinds;
+      Trial trial(function_named(name), format, rule_of_kind(kind == varying_limit ? 0 : kind, format));
+      trial.expect_agreement(device, "device", 1);
+      trial.expect_agreement(device, "device", 4096);
+    }
+  }
+  Trial(function_named("tanh"), f32, test::book_rule("vulkan", "tanh")).expect_agreement(device, "device", 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(On, DeviceJudge, testing::Values("opencl", "cuda", "ptx"), test::backend_name);
+
+}  // namespace
+}  // namespace ulpscope::measure
