@@ -23,6 +23,9 @@ target_compile_definitions(ulpscope_tests PRIVATE ULPSCOPE_CUDA_INCLUDE="${ULPSC
 set_source_files_properties(backends/vendor_headers_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_dependencies(ulpscope_tests wave ulpscope)
 gtest_discover_tests(ulpscope_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
+file(GENERATE OUTPUT label_tests.cmake CONTENT "include(\"${CMAKE_CURRENT_SOURCE_DIR}/labels.cmake\")
+label_tests(\"${CMAKE_CURRENT_BINARY_DIR}/tests.xml\" ${CMAKE_CROSSCOMPILING_EMULATOR} \"$<TARGET_FILE:ulpscope_tests>\")")
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/label_tests.cmake)
 
 add_library(ulpscope_faulty_driver MODULE mock/faulty_driver.cpp)
 target_include_directories(ulpscope_faulty_driver SYSTEM PRIVATE ${ULPSCOPE_OPENCL_INCLUDE})

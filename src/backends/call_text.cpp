@@ -18,10 +18,10 @@ std::string placeholder(std::size_t index) { return fmt::format("${}$", index); 
 /// How a language writes vectors. The patterns are fmt's.
 struct VectorSyntax {
   const ir::Dialect* dialect = nullptr;
-  std::string_view type;         ///< Of the element's type and the width.
-  std::string_view declaration;  ///< Of the type, the name and the list of elements.
-  std::string_view element;      ///< Of the vector and the lane.
-  /// Gives 1 for true, from an element of what a predicate returns. Of that element.
+  std::string_view type;         ///< A pattern of the element's type and the width.
+  std::string_view declaration;  ///< A pattern of the type, the name and the elements.
+  std::string_view element;      ///< A pattern of the vector and the lane.
+  /// A pattern that turns one element of a predicate's result into 0 or 1.
   std::string_view truth;
   /// A packed pair is read by a function for each lane, in place of `element`.
   std::array<std::string_view, 2> halves;

@@ -16,7 +16,7 @@ struct Place {
   std::size_t line = 0;
 };
 
-/// Takes it off the front of the text.
+/// Reads a line number, and removes it from the front of the text.
 std::optional<std::size_t> take_line_number(std::string_view& text) {
   std::size_t number = 0;
   const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
@@ -35,7 +35,7 @@ std::optional<Place> place_marked_by(std::string_view line) {
   return Place{std::string(line.substr(2, line.size() - 3)), *number};
 }
 
-/// By the number of the line after each.
+/// The source's `#line` marks, by the number of the line that follows each.
 std::map<std::size_t, Place> marks_in(std::string_view source) {
   std::map<std::size_t, Place> marks;
   std::size_t next = 1;

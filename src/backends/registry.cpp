@@ -48,7 +48,7 @@ std::shared_ptr<runtime::Device> open_device(std::string_view selector) {
   const Devices devices = backend.find_devices();
   std::vector refused = backend.refused_devices();
   if (selector == backend.name) {
-    // Whoever has a GPU means that, and a pass on the processor would be taken for the GPU's.
+    // If a GPU was refused, do not fall back on a CPU device: its pass would be taken for the GPU's.
     std::erase_if(refused, [](const RefusedDevice& device) { return !device.is_gpu; });
     const runtime::DeviceInfo& first = devices.front()->info();
     if (first.is_gpu || refused.empty()) return devices.front();

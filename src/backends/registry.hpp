@@ -11,7 +11,7 @@ namespace ulpscope::backends {
 
 using Devices = std::vector<std::shared_ptr<runtime::Device>>;
 
-/// One that a driver lists, but that cannot run our kernels.
+/// A device that a driver lists, but that cannot run our kernels.
 struct RefusedDevice {
   std::string name;
   std::string reason;  ///< A sentence that names it.

@@ -19,13 +19,13 @@
 namespace ulpscope::check {
 namespace {
 
-/// Empty unless the name is that of a file.
+/// The contents of the file with that name, or nothing if there is no such file.
 std::string contents_of(const std::string& name) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(name, ignored) ? digest_of(read_whole_file(name).value_or("")) : "";
 }
 
-/// Empty unless the request has such a bound.
+/// The limit of the request's bound of that kind, or nothing if it has none.
 std::string limit_of(const Request& request, spec::Accuracy accuracy) {
   const auto bound = std::ranges::find(request.bounds, accuracy, &Bound::accuracy);
   return bound == request.bounds.end() ? "" : bound->limit.text();

@@ -11,7 +11,7 @@
 
 namespace ulpscope::check {
 
-/// The jobs of some requests, in order, on the first one's device. A Session does them.
+/// The jobs of some requests, in order, on the first request's device. A Session runs them.
 class CheckRun {
  public:
   /// Throws InputError. A device that is absent is no error here: its rows will be `unsupported`.
@@ -25,20 +25,23 @@ class CheckRun {
   /// A digest of all that the results depend on. Work from two processes adds up only if it is the same. It
   /// is saved, so it must not change between releases.
   [[nodiscard]] std::string identity() const;
-  /// What the command and the device's description leave open. It builds and loads the user's subjects.
+  /// Digests of the driver and of the user's code, which the identity does not cover. It builds and loads the
+  /// user's subjects.
   [[nodiscard]] CodeRecord code() const;
 
  private:
   std::vector<Request> requests_;
   CheckOptions options_;
-  std::map<std::string, std::string> libraries_ = loaded_libraries();  ///< Those that no subject brought in.
+  /// The libraries that were loaded before any subject.
+  std::map<std::string, std::string> libraries_ = loaded_libraries();
   CodeRecord driver_code_;
   DeviceChoice choice_;
   std::string book_name_;
   std::vector<Job> jobs_;
 };
 
-/// 0, 1 or 3. `strict` also refuses rows that are unbounded or unsupported.
+/// The exit status for these rows: 0, 1 or 3. With `strict`, an unbounded or unsupported row is not a
+/// success.
 int exit_status(std::span<const report::Row> rows, bool strict);
 
 }  // namespace ulpscope::check

@@ -112,7 +112,7 @@ void record_subject(CodeRecord& record, const Builtin& builtin) {
   try {
     digest = own.library.empty() ? digest_of(backends::built_library(builtin))
                                  : digest_of_file(backends::library_path(own));
-    // This loads what it depends on.
+    // Loading the subject also loads the libraries that it depends on.
     backends::own_function(builtin);
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): its row will give the cause.
   }

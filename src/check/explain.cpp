@@ -48,7 +48,8 @@ unsigned width_for(const Request& request, const Builtin& builtin, std::size_t a
   return width;
 }
 
-/// The result in each lane of one vector. Constants give it twice over.
+/// The result in each lane of one vector. With constant inputs there are two runs, so each lane appears
+/// twice.
 std::vector<Bits> results_on(subject::Subject& subject, std::size_t output, const std::vector<Inputs>& lanes,
                              bool as_literals) {
   if (!as_literals) {
@@ -108,7 +109,8 @@ report::Explanation explain(Request request, const Names& inputs, const Names& r
                             bool with_reproducer) {
   const DefaultFloatEnvironment environment;
   check_names(request);
-  // A given result needs no device, only the language of its name and the book that goes with that.
+  // A result that the user gives needs no device. Only the language of its name and that language's rule book
+  // matter.
   DeviceChoice choice{requested_backend(request)};
   if (results.empty()) choice = choose_device(request);
   const bool is_generic = choice.backend == nullptr;

@@ -15,7 +15,7 @@
 namespace ulpscope::check {
 namespace {
 
-/// It ends the name of a SYCL subject whose vectors are of that kind.
+/// The suffix of a SYCL subject's name when its vectors are marrays.
 constexpr std::string_view marray_mark = "[marray]";
 
 std::set<unsigned> widths_of(const Request& request, const Builtin& builtin) {
@@ -58,8 +58,9 @@ class Resolver {
     return options_->search_seconds > 0 || options_->search_steps > 0;
   }
 
-  /// A GPU would sit idle while the host compiles. Each width keeps a compiler busy, which takes memory. A
-  /// compiler that is given many jobs at once must not run out of them while slow rows go by.
+  /// How many later jobs to prepare during this one. A GPU would otherwise sit idle while the host compiles.
+  /// Each width takes a compiler and its memory, so many widths mean fewer jobs. A compiler that takes jobs
+  /// in groups needs enough of them to stay busy during slow rows.
   [[nodiscard]] std::size_t jobs_ahead(const Job& job) const {
     if (info_ != nullptr && info_->jobs_per_program > 1) return std::max(40U, 2 * info_->jobs_per_program);
     if (!is_gpu()) return 0;
@@ -78,7 +79,7 @@ class Resolver {
     return compared;
   }
 
-  /// Widths share a job where the fast judge sees them all.
+  /// Adds the target's jobs. Its widths share one job if the fast judge can judge them all.
   void add_jobs(const Target& target) {
     const Builtin& builtin = target.builtin;
     std::optional compared = first_symbol_for(builtin);
@@ -169,7 +170,7 @@ class Resolver {
     job.outline.heading.measure = facts.measure;
   }
 
-  /// What MPFR is too slow for is refused if the function was named, and otherwise gets a note.
+  /// Refuses a request that MPFR is too slow for if the user named the function. Otherwise it adds a note.
   void add_notes(Job& job, unsigned width) const {
     const Request& request = *request_;
     const Function& function = *job.builtin.function;

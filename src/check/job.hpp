@@ -10,7 +10,7 @@
 
 namespace ulpscope::check {
 
-/// What holds for all requests of a run.
+/// The options that apply to all requests of a run.
 struct CheckOptions {
   std::uint64_t seed = 0;
   double search_seconds = 0;
@@ -20,14 +20,14 @@ struct CheckOptions {
   bool link_only = false;  ///< A row whose subject compiles is `unbounded`, with nothing measured.
 };
 
-/// What a process with no device knows of a job.
+/// The part of a job that a process with no device needs, to schedule and report it.
 struct JobOutline {
-  report::Row heading;  ///< What its rows say before anything is compiled.
+  report::Row heading;  ///< The members of its rows that are known before anything is compiled.
   std::vector<unsigned> widths;
   bool is_divisible = true;
   std::size_t jobs_ahead = 0;  ///< How many later jobs should be prepared while it runs.
 
-  /// One for each width.
+  /// A heading for each width.
   [[nodiscard]] std::vector<report::Row> headings() const;
 };
 
@@ -43,7 +43,7 @@ struct Job {
   Names notes;
   std::exception_ptr obstacle;  ///< Why it cannot be measured, if that is known already.
 
-  /// One for each width. Throws the obstacle, or what the device does.
+  /// A subject for each width. Throws the obstacle if there is one, or the device's error.
   [[nodiscard]] subject::Subjects subjects_on(const std::shared_ptr<runtime::Device>& device) const;
   /// The `explain` command for one of its results.
   [[nodiscard]] std::string command_for(const JudgedCase& judged, unsigned width,

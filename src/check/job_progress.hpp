@@ -13,9 +13,10 @@ namespace ulpscope::check {
 /// Which of a job's inputs were run, and the partial result of each of its rows.
 struct JobProgress {
   std::size_t job = 0;
-  std::vector<measure::InputRange> done;       ///< In order, with gaps between.
-  std::optional<measure::SearchState> search;  ///< Of a job that cannot be divided, and is under way.
-  std::vector<report::Row> rows;               ///< Only their headings while there are results.
+  /// The ranges that were run, in order, with neighbours joined.
+  std::vector<measure::InputRange> done;
+  std::optional<measure::SearchState> search;  ///< Set while a job with a search is under way.
+  std::vector<report::Row> rows;  ///< While `results` is not empty, these hold only the headings.
   std::vector<measure::PartialResult> results;
 
   [[nodiscard]] bool is_whole() const { return done.size() == 1 && done.front() == measure::InputRange(); }
@@ -24,14 +25,14 @@ struct JobProgress {
   }
   [[nodiscard]] double fraction() const;
   [[nodiscard]] std::vector<measure::InputRange> missing(measure::InputRange wanted) const;
-  /// A search claims the whole job.
+  /// Whether both did some of the same work. A search under way counts as the whole job.
   [[nodiscard]] bool overlaps(const JobProgress& other) const;
   [[nodiscard]] std::vector<report::Row> reported_rows() const;
 
   /// Takes work that does not overlap, or that goes on with the search. Throws DeviceError, and changes
   /// nothing, if the two cannot be of the same sweep.
   void add(const JobProgress& other);
-  /// Throws DeviceError if it is whole, and yet has not counted each input once.
+  /// Throws DeviceError if the job is finished and its count of inputs is not the planned one.
   void check_count() const;
 };
 

@@ -10,7 +10,7 @@
 
 namespace ulpscope::check {
 
-/// It ends the subject's name in a row of constants.
+/// The suffix of a subject's name in a row of constants.
 inline constexpr std::string_view literals_mark = "[literals]";
 
 /// Throws InputError if the request's back end has no compiler that could fold constants.

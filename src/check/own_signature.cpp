@@ -59,7 +59,8 @@ class SignatureFinder {
     }
   }
 
-  /// Each trial takes a device's compiler a while, so it gets only the vectors that the text mentions.
+  /// Each trial takes a device's compiler a while, so only the vector widths that the source mentions are
+  /// tried.
   static bool may_have(const Builtin& builtin, unsigned width) {
     if (width == 1) return true;
     const unsigned bytes = width * builtin.format.bytes();

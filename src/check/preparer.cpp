@@ -71,7 +71,7 @@ void Preparer::start_group(std::span<const std::size_t> group, std::size_t curre
         for (const auto& job : std::exchange(jobs, {})) job->compiled.wait();
       });
   for (const std::size_t index : group) entries_[index].compiling = compiling;
-  // A compiler that wants groups takes one at a time.
+  // Where jobs share programs, only one group is compiled at a time.
   if (group_size_ > 1) latest_group_ = compiling;
 }
 

@@ -10,16 +10,16 @@
 
 namespace ulpscope::check {
 
-/// A job on its way to being ready. Each step runs once, on the first thread that waits for it, gives its
-/// time in seconds, and keeps what it throws.
+/// A job that is being prepared. Each step runs once, on the first thread that waits for it. Its future gives
+/// the seconds that it took, or its exception.
 struct PreparedJob {
   subject::Subjects subjects;
   std::unique_ptr<measure::Sweep> sweep;  ///< Null if the subjects are only to be compiled.
   std::shared_ptr<runtime::Profile> profile;
-  std::shared_future<double> traced;  ///< It sets the members above.
+  std::shared_future<double> traced;  ///< This step sets the members above.
   std::shared_future<double> compiled;
   std::shared_future<double> inputs_chosen;
-  bool has_begun = false;  ///< Its first work item counts the time of those steps.
+  bool has_begun = false;  ///< Set by the first work item, whose time includes these steps.
 };
 
 /// Prepares jobs on other threads while an earlier one runs. Where the device asks for it, the kernels of
@@ -30,8 +30,8 @@ class Preparer {
   /// The run must outlive it.
   explicit Preparer(const CheckRun& run);
 
-  /// Starts on the jobs, which will run in this order, and lets go of any other. Gives the first, once its
-  /// steps have ended.
+  /// Starts preparing these jobs, which will run in this order, and drops any others. Returns the first once
+  /// it is prepared.
   PreparedJob& look_ahead(std::span<const std::size_t> jobs);
 
  private:

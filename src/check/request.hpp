@@ -29,11 +29,11 @@ struct Bound {
 
 /// What `check` and `explain` share: which code, on which device, by which rules. Empty means the default.
 struct Request {
-  Names names;     ///< Catalogue functions or vendors' spellings, or their starts and then a `*`.
-  Names excluded;  ///< Likewise.
+  Names names;     ///< Catalogue functions or vendors' spellings. A final `*` matches any ending.
+  Names excluded;  ///< Names or patterns to leave out.
   Names types;
   std::vector<unsigned> widths;      ///< None means 1, or every length of a geometric function.
-  bool all_widths = false;           ///< Each that the built-in has.
+  bool all_widths = false;           ///< Every width that the built-in has.
   std::vector<RangeRequest> ranges;  ///< For each argument in turn.
   std::optional<std::uint64_t> samples;
   bool takes_fewer_samples = false;  ///< `samples` is only the most, as with --quick.

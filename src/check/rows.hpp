@@ -7,7 +7,7 @@
 
 namespace ulpscope::check {
 
-/// Fills in a row that already says what was measured. `is_whole` says that all of the sweep was run.
+/// Builds a row from its heading and its result. `is_whole` says that all of the sweep was run.
 report::Row row_of(report::Row heading, const measure::PartialResult& result, bool is_whole);
 
 /// Gives each of the result's failures the command that repeats it.

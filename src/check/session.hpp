@@ -17,12 +17,12 @@ class Session {
   explicit Session(const CheckRun& run, KernelListener kernel = {})
       : run_(&run), kernel_(std::move(kernel)), preparer_(run) {}
 
-  /// What goes wrong becomes the rows' verdict. The `upcoming` jobs are prepared meanwhile.
+  /// Does one work item, and prepares the `upcoming` jobs meanwhile. An exception becomes the rows' verdict.
   JobProgress work(std::size_t job, const measure::WorkItem& item, std::span<const std::size_t> upcoming = {},
                    const measure::Progress& progress = {});
 
-  /// After work() gave an error: whether it came before anything ran, and the device still answers. Other
-  /// errors may stick to the process, as CUDA's do.
+  /// After work() gave an error: whether this process can do more work. It can if the error came before the
+  /// subject ran and the device still answers. Other errors may persist in the process, as CUDA's do.
   [[nodiscard]] bool can_go_on() const;
 
  private:

@@ -71,7 +71,7 @@ class TargetFinder {
     if (std::ranges::none_of(targets_, same)) targets_.push_back(std::move(target));
   }
 
-  /// Whether the language has any.
+  /// Adds the language's built-ins for the function, and says whether it has any.
   bool add_builtins(const Function& function, const Format& format, bool by_name) {
     bool found = false;
     for (const Builtin& builtin : builtins()) {

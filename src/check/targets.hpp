@@ -19,7 +19,7 @@ struct Target {
 /// Throws InputError for a name that is neither a function nor a spelling, or a type that is none.
 void check_names(const Request& request);
 
-/// The language that alone has one of the request's spellings, if any does.
+/// The language that the request's spellings imply: the only one that has one of them.
 std::optional<Language> implied_language(const Request& request);
 
 /// "CUDA has no expf at width 4".

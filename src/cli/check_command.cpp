@@ -32,7 +32,7 @@ void note_stopping_signals() {
 
 void remark(const std::string& text) { std::fputs(("ulpscope: " + text + "\n").c_str(), stderr); }
 
-/// Without the options that differ between the parts of one run.
+/// The arguments without the options that differ between the parts of one run.
 Names lasting_arguments(const Names& words) {
   Names kept;
   for (std::size_t index = 0; index < words.size(); ++index) {
@@ -46,7 +46,8 @@ Names lasting_arguments(const Names& words) {
   return kept;
 }
 
-/// A failure is the more important news, so it keeps its exit status if the file cannot be written.
+/// Saves the results. If that fails, a failed check still gets its own exit status, as the more important
+/// news.
 template <class Save>
 int save_and_exit(int status, const Save& save) {
   try {
@@ -58,7 +59,7 @@ int save_and_exit(int status, const Save& save) {
   return status;
 }
 
-/// Keeps the result file up with a run.
+/// Saves the result file again and again while a run goes on.
 class Saver {
  public:
   /// Throws InputError.
@@ -211,7 +212,7 @@ class CheckCommand {
     }
   }
 
-  /// They need the worst inputs, so they come once all else is done.
+  /// The rows of constants need the worst inputs, so they are measured last.
   void add_literal_rows(std::vector<report::Row>& rows, const report::TextReport& text) {
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
       if (std::signal(signal, SIG_DFL) == SIG_IGN) std::signal(signal, SIG_IGN);
@@ -223,7 +224,7 @@ class CheckCommand {
     rows.insert(rows.end(), heading_.results.rows.begin(), heading_.results.rows.end());
   }
 
-  /// Of this process's own work, which is what the time left follows from.
+  /// The share of this process's own work that is done. The time left is estimated from it.
   [[nodiscard]] double fraction_done(const runs::Dispatcher& dispatcher) const {
     double done = 0;
     for (std::size_t job = 0; job < dispatcher.plan().jobs.size(); ++job)

@@ -93,7 +93,7 @@ int status_of(const report::Results& results, const std::optional<report::Source
   console.print(gate.text);
   if (gate.is_worse) return 1;
   if (gate.new_rows.size() == results.rows.size()) return check::exit_status(results.rows, strict);
-  // A row that the baseline has stands for all those, as a pass.
+  // Rows that the baseline has are decided by the comparison, so one passing row stands in for them.
   std::vector rows = gate.new_rows;
   rows.push_back({.verdict = Verdict::pass});
   return check::exit_status(rows, strict);

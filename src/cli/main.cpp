@@ -176,7 +176,7 @@ void add_shared_options(CLI::App& command, Arguments& arguments) {
   add_json_option(command, arguments.json);
 }
 
-/// One more than 64 bits hold is what every pair of f32 takes.
+/// Every pair of f32 is 2^64 samples, one more than 64 bits hold.
 std::uint64_t read_samples(const std::string& text) {
   try {
     if (oracle::parse_count("(" + text + ") - 1") == UINT64_MAX) return measure::InputSpec::all_64_bits;
@@ -378,7 +378,8 @@ void refuse_leftovers(const CLI::App& command) {
   throw unknown_name(known.empty() ? "argument" : "command", word, known);
 }
 
-/// A reader that has left wanted no more, but a full disk must not look like success.
+/// Turns the status into an error if standard output could not be written, as on a full disk. A closed pipe
+/// is no error.
 int unless_output_was_lost(int status) {
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
   pollfd output{STDOUT_FILENO, POLLOUT, 0};

@@ -25,19 +25,18 @@ struct Builtin {
   Format format;
   /// A variant trades accuracy or fixes a rounding mode. It is checked only when asked for by name.
   bool variant = false;
-  /// The use of it. In PTX, instructions that read `{x}`, `{y}`, `{z}` and assign `{r}`. Otherwise an
-  /// expression of `{x}`, `{y}`, `{z}`, `{w}` whose value is the first output, unless it stores that through
-  /// the pointer `{q}`. It stores a second output through `{p}`. `{T}` is the real type at the width under
-  /// test, and
-  /// `{U}` the unsigned type of that size. A geometric function's arguments are vectors in OpenCL, and arrays
-  /// of `{n}` elements in CUDA.
+  /// The code that calls it. In PTX, instructions that read `{x}`, `{y}`, `{z}` and assign `{r}`. Otherwise
+  /// an expression of `{x}`, `{y}`, `{z}`, `{w}` whose value is the first output, unless it stores that
+  /// through the pointer `{q}`. It stores a second output through `{p}`. `{T}` is the real type at the width
+  /// under test, and `{U}` the unsigned type of that size. A geometric function's arguments are vectors in
+  /// OpenCL, and arrays of `{n}` elements in CUDA.
   std::string use;
   /// The use on a packed pair, where CUDA has one (`h2exp`). OpenCL takes `use` at every width.
   std::string pair_use;
   Names flags;  ///< What its compiler needs besides the user's flags.
   /// Source in the same language that `use` calls, for a subject that is no part of the device's library.
   std::string definitions;
-  std::vector<unsigned> widths;        ///< If there are any, it has these and no others.
+  std::vector<unsigned> widths;        ///< If not empty, the only widths that it has.
   std::shared_ptr<const OwnCode> own;  ///< What the user gave, if it is the user's own.
 };
 
@@ -46,7 +45,7 @@ inline constexpr std::string_view opencl_correct_rounding_flag = "-cl-fp32-corre
 
 std::span<const Builtin> builtins();
 
-/// All with this spelling, in any language and type.
+/// All built-ins with this spelling, in any language and type.
 std::vector<const Builtin*> builtins_named(std::string_view name);
 
 Names builtin_names();

@@ -46,8 +46,8 @@ struct Function {
   }
   [[nodiscard]] Format result_format(const Format& type) const { return result == Result::real ? type : i32; }
 
-  /// What is judged, each with one result. A geometric function's length is the width; it has none at a width
-  /// that it lacks.
+  /// The outputs that are judged at this width, each with one result. A geometric function's length is the
+  /// width, and it has no outputs at a width that it lacks.
   [[nodiscard]] std::vector<const Function*> outputs_at(unsigned width = 1) const;
 };
 

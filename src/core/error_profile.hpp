@@ -22,7 +22,7 @@ struct Histogram {
 };
 
 /// Where a function's errors lie along one argument, in bounded space. Every member is a sum, a least or a
-/// greatest value, so the same parts give the same landscape in any order and any grouping.
+/// greatest value, so the same parts give the same profile in any order and any grouping.
 struct ErrorProfile {
   /// What a bound is measured in. With `none`, the rule gives no number: it is unbounded or inherited.
   enum class Scale : std::uint8_t { ulp, absolute, relative, none };
@@ -32,7 +32,7 @@ struct ErrorProfile {
     Scale scale = Scale::none;
     double ulp = 0;    ///< The largest error.
     double error = 0;  ///< The same on the bound's scale.
-    double bound = 0;  ///< The loosest.
+    double bound = 0;  ///< The loosest bound in the region.
     Count failures = 0;
 
     bool operator==(const Region&) const = default;
@@ -44,7 +44,7 @@ struct ErrorProfile {
   /// Regions that start in the same 2^coarseness places are joined. It is the least that keeps them few.
   unsigned coarseness = 0;
   std::vector<Region> regions;  ///< In the order of their bits, then of their scales.
-  /// Inputs that the fast judge saw, each at the largest error of its tile: it reports no other.
+  /// Inputs that the fast judge saw. It reports only each tile's largest error, so all are counted at that.
   Histogram by_tile;
   /// Inputs that MPFR judged, each at its own error.
   Histogram by_input;

@@ -33,7 +33,7 @@ inline constexpr double hankel_start = 64;
 
 struct Segment {
   double low = 0;   ///< Included.
-  double high = 0;  ///< Included. Where pieces overlap, the first one counts.
+  double high = 0;  ///< Included. Where segments overlap, the first one counts.
   Form form = Form::smooth;
   std::string_view formula;
   double offset = 0;  ///< For Hankel's forms: the leading term is the envelope times sin(x + pi offset).
@@ -42,8 +42,8 @@ struct Segment {
 
 enum class Symmetry : std::uint8_t { none, odd, even };
 
-/// What the oracle needs to model a function of one argument. The function is NaN wherever no piece covers a
-/// finite nonzero argument. A symmetric function lists its positive pieces only.
+/// What the oracle needs to model a function of one argument. The function is NaN wherever no segment covers
+/// a finite nonzero argument. A symmetric function lists its positive segments only.
 struct Outline {
   Symmetry symmetry = Symmetry::none;
   std::vector<Segment> segments;

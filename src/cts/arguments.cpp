@@ -126,7 +126,7 @@ class Parser {
     options_.recorded.push_back(word);
   }
 
-  /// The suite has none of these.
+  /// Reads the options that only ulpscope has.
   void read_own_option(const std::string& name, const std::string& value) {
     if (value.empty()) throw InputError(name + " needs a value");
     if (name == "--json") options_.json = value;
@@ -140,7 +140,7 @@ class Parser {
     if (name == "--workers") options_.workers = std::min(number, most_workers);
   }
 
-  /// Those that every program of the suite takes. Whether the word is one.
+  /// Reads an option that every program of the suite takes, and says whether the word was one.
   bool read_shared_option(const std::string& word) {
     if (is_among(word, "-h --help")) {
       options_.help = true;
@@ -219,7 +219,7 @@ class Parser {
     }
   }
 
-  /// They count only at the end, in the order pid<N> id<N> type randomize.
+  /// Takes off the words that count only at the end, in the order pid<N> id<N> type randomize.
   void peel_trailing_words() {
     Names& words = options_.tests;
     const auto last = [&] { return words.empty() ? std::string() : words.back(); };
@@ -238,7 +238,7 @@ class Parser {
     peel_index("pid", options_.address.platform);
   }
 
-  Names rest_;  ///< The next is last.
+  Names rest_;  ///< The words not yet read, in reverse order.
   Options options_;
   bool has_first_index_ = false;
 };

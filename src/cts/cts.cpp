@@ -30,7 +30,7 @@ struct Outcome {
   std::set<Names> failing;  ///< The identities of the rows that went wrong in a sub-test that failed.
 };
 
-/// At once, so that a log shows how far a run has come.
+/// Prints and flushes, so that a log shows how far a run has come.
 void say(std::string_view text) {
   fmt::print("{}", text);
   std::fflush(stdout);

@@ -13,13 +13,13 @@ struct Finding {
   std::vector<report::Row> rows;         ///< By the specification, one for each width.
   std::optional<report::Row> failure;    ///< The first that the suite would fail, or that could not be run.
   std::optional<report::Row> departure;  ///< The first that only the specification fails.
-  std::vector<report::Row> by_suite;     ///< If they were needed.
+  std::vector<report::Row> by_suite;     ///< The rows by the suite's own rules, if those were needed.
 };
 
-/// Has the workers begin on these, after whatever was asked before.
+/// Schedules these requests, after those that are scheduled already.
 void request_all(runs::Dispatcher& dispatcher, Requests requests, bool is_urgent = false);
 
-/// Waits for them.
+/// Waits for the requests, and gives their rows.
 std::vector<report::Row> rows_of(runs::Dispatcher& dispatcher, Requests requests);
 
 /// Waits for the specification's verdict, which was requested, and for the suite's if that can differ.

@@ -44,8 +44,8 @@ struct Script {
   auto fields() { return std::tie(device_block, edge_cases, tests); }
 };
 
-/// Opens the device. One run holds every request that the named tests may need, and its greeting is the
-/// Script.
+/// Opens the device, and makes one run of every request that the named tests may need. The run's `extra` is
+/// the packed Script.
 runs::WorkerRun stage_tests(const Names& names, const Options& options,
                             const check::CheckOptions& check_options);
 

@@ -17,9 +17,10 @@ struct SubTest {
   Format format;
   bool relaxed = false;
   check::Request by_specification;
-  /// These decide if that fails. There are none where the suite compares no result.
+  /// The requests by the suite's own rules, which decide if the specification's fail. Empty where the suite
+  /// compares no result.
   std::vector<check::Request> by_suite;
-  /// The suite demands more than the specification, so those decide even after a pass.
+  /// The suite demands more than the specification, so its requests decide even after a pass.
   bool suite_is_stricter = false;
 
   [[nodiscard]] const std::string& name() const { return by_specification.names.front(); }
@@ -31,10 +32,11 @@ struct Test {
   std::vector<SubTest> sub_tests;
 };
 
-/// In the order in which they run.
+/// The names of the tests, in the order in which they run.
 Names test_names();
 
-/// Those that the words pick, in that order. Throws InputError if a word picks none, or one is picked twice.
+/// The tests that the words pick, in that order. Throws InputError if a word picks none, or a test is picked
+/// twice.
 Names select_tests(const Names& words);
 
 /// Throws InputError if a pattern matches no test, or none is left.

@@ -100,7 +100,8 @@ class CEmitter {
   }
 
  private:
-  /// Gives the helpers that the text names our prefix. A kernel has none, and leaves them theirs.
+  /// Puts our prefix on the names of the helpers that the text calls. A kernel has no prefix, and keeps their
+  /// names.
   [[nodiscard]] std::string prefixed(std::string text) const {
     if (prefix_.empty()) return text;
     for (const Helper& helper : dialect_->helpers) {

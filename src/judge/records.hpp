@@ -16,8 +16,8 @@ namespace ulpscope::spec {
 struct Derivation;
 }
 
-/// What the host and the kernels hand each other. Every field is one 64-bit word. With plain scalars a record
-/// is the layout in memory; with other lanes it is the same record inside a kernel.
+/// The records that the host and the kernels exchange. Every field is one 64-bit word. With plain scalars a
+/// record is the layout in memory; with other lanes it is the same record inside a kernel.
 namespace ulpscope::judge {
 
 /// The most arguments that a tile has.
@@ -107,8 +107,8 @@ struct CriterionOf {
   Word excuse_non_finite{};  ///< Nothing is demanded where an argument or the correct result is not finite.
   Word excuse_saturation{};  ///< The largest finite number will do for an overflow.
 
-  Word trust_passes_only{};  ///< The clause may not apply to every input, so MPFR settles whatever does not
-                             ///< conform.
+  /// The clause may not apply to every input, so MPFR settles whatever does not conform.
+  Word trust_passes_only{};
   Word trust_nothing{};
 
   /// In ULP. A zero result is excused for an exact value below the first, and is not from the second up.
@@ -160,10 +160,9 @@ inline constexpr double below_zero = -0x1p-1074;
 
 template <class Real, class Word>
 struct SummaryOf {
-  Word launch_id{};  ///< The launch's own number, so that an earlier launch's summary cannot pass for this
-                     ///< one.
+  Word launch_id{};  ///< The launch's number, so that a stale summary is recognised.
   TallyOf<Real, Word> tally{};
-  std::array<Word, 3> results{};  ///< At the peaks.
+  std::array<Word, 3> results{};  ///< The results that have the peak errors.
 
   auto fields() { return std::tie(launch_id, tally, results); }
 };
@@ -175,11 +174,11 @@ using Criterion = CriterionOf<double, std::uint64_t>;
 using Tally = TallyOf<double, std::uint64_t>;
 using Summary = SummaryOf<double, std::uint64_t>;
 
-/// What a thread of a device's screen leaves for the same thread of its judge.
+/// What one thread of the screen kernel passes to the same thread of the judge kernel.
 template <class Real, class Word>
 struct ScreeningOf {
-  Word launch_id{};  ///< The launch's own number if the results were cleared, and one more if they are all
-                     ///< alike.
+  /// The launch's number if the screen passed the results, or that plus one if they are all equal.
+  Word launch_id{};
   Word judged{};
   PeakOf<Real, Word> peak{};
 

@@ -15,7 +15,7 @@ std::optional<std::uint64_t> most_by_mpfr(const Function& function, const Signat
                                           const spec::Rule& rule) {
   // Bessel functions of any order are the slowest.
   if (function.is_slow) return function.arguments.front() == 'i' ? 1U << 14U : 1U << 16U;
-  // The fast judge follows an inherited formula in doubles, which cannot tell for f64.
+  // The fast judge evaluates an inherited formula in doubles, which is not precise enough for f64.
   const auto is_inherited = [](const spec::Clause& clause) { return !clause.inherited_from.empty(); };
   if (!signature.is_uniform() || (signature.type() == f64 && std::ranges::any_of(rule.clauses, is_inherited)))
     return 1U << 18U;
@@ -55,7 +55,7 @@ std::vector<Inputs> ExactSweep::some_inputs(std::size_t count) const {
   return calls;
 }
 
-/// Only the list's own calls are judged, so it gives its first with each special argument.
+/// Only listed calls may be judged, so this takes the first listed call that has each special argument.
 std::vector<Inputs> ExactSweep::special_inputs() const {
   const std::vector wanted = Sweep::special_inputs();
   std::vector<Inputs> found;

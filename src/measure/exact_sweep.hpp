@@ -8,7 +8,7 @@
 
 namespace ulpscope::measure {
 
-/// How many samples are taken by default where MPFR judges most of them. Nothing where the fast judge does.
+/// The default number of samples where MPFR judges most inputs. Empty where the fast judge does.
 std::optional<std::uint64_t> most_by_mpfr(const Function& function, const Signature& signature,
                                           const spec::Rule& rule);
 

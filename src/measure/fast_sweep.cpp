@@ -97,7 +97,7 @@ std::vector<Inputs> FastSweep::some_inputs(std::size_t count) const {
   std::mt19937_64 random(selection.seed());
   std::vector<Inputs> calls;
   while (calls.size() < count) {
-    // By stripe and by input in turn, since the short stripes hold the rare kinds.
+    // Draws a random input and a random stripe in turn, since the short stripes hold the rare kinds of input.
     const auto by_input =
         std::ranges::upper_bound(stripes, random() % std::max<std::uint64_t>(selection.count(), 1), {},
                                  &Stripe::serial) -
@@ -236,7 +236,7 @@ std::uint64_t FastSweep::sweep_range(InputRange range, double seconds, const Obs
     next = Count{last.serial} + last.count;
     progress(std::min(static_cast<double>(next - first) / length, 1.0));
     if (stopwatch.seconds() < seconds) return true;
-    // Tiles that start between here and the new end are still to be run.
+    // A range can end only at certain places, so the tiles up to the next such place must still run.
     range.end = std::min(range.end, tiling.place_after(last.serial + (last.count - 1)));
     return false;
   };
@@ -261,8 +261,8 @@ void FastSweep::test_judges(Results& results) {
   pipeline_->run({}, {.first = plant_errors}, results);
 }
 
-/// A kernel may run to its end and still skip a store. The salt makes such a result nonsense, so it is among
-/// the worst. Those are run again, over known fillings.
+/// A kernel may run to its end and still skip a store. The salt turns the stale result into nonsense, which
+/// then ranks among the worst. So the worst inputs run again, in a buffer with known contents.
 void FastSweep::check_worst_were_written(Results& results) {
   constexpr double nonsense_ulp = 64;
   std::vector<std::pair<std::size_t, const Sample*>> suspects;
@@ -282,7 +282,8 @@ void FastSweep::check_worst_were_written(Results& results) {
   if (!suspects.empty()) pipeline_->run({}, {.first = probe}, results);
 }
 
-/// Finite results for overflowing values are counted already. Ranking them takes cells that reach further.
+/// Finds the size of the error for finite results that should have overflowed. The sweep has counted them,
+/// but its cells stop too early to measure them.
 void FastSweep::rank_overflows(std::size_t output, std::span<const Tile> tiles, Results& results,
                                const Progress& progress) {
   const auto& [contract, config, layout] = outputs_[output];
@@ -292,7 +293,7 @@ void FastSweep::rank_overflows(std::size_t output, std::span<const Tile> tiles, 
     cells.insert(tile.cell);
     stripes.push_back(tile.inputs);
   }
-  // Each width that differs has given its tiles again.
+  // A tile is listed once for each width whose results differ.
   std::ranges::sort(stripes, {}, &Stripe::serial);
   stripes.erase(std::ranges::unique(stripes, {}, &Stripe::serial).begin(), stripes.end());
   Runs runs;

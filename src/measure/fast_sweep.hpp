@@ -15,7 +15,7 @@ class FastSweep final : public Sweep {
   FastSweep(subject::Subjects subjects, spec::Rule rule, InputSpec inputs, SweepOptions options,
             std::shared_ptr<subject::Subject> compared);
 
-  /// It also builds the cells.
+  /// Also builds the cells.
   void choose_inputs() override;
 
  protected:
@@ -42,7 +42,7 @@ class FastSweep final : public Sweep {
   TileLists cut_tiles(Count first, Count end);
   void run_guarded(const Outputs& outputs, const TileLists& lists, BatchPipeline& pipeline,
                    const Observer& observer, Results& results, const BatchPipeline::BatchHook& before_next);
-  /// Gives the end of what was done.
+  /// Gives the place in the range that it reached before its time ran out.
   std::uint64_t sweep_range(InputRange range, double seconds, const Observer& observer,
                             const Progress& progress, Results& results);
   void test_judges(Results& results);
@@ -52,8 +52,8 @@ class FastSweep final : public Sweep {
 
   std::uint64_t tile_length_;
   std::uint64_t batch_length_;
-  std::vector<Output> outputs_;  ///< Their layouts hold only the tiles that were cut last.
-  std::pair<Count, Count> cut_;  ///< The serial numbers that those were cut for.
+  std::vector<Output> outputs_;  ///< Their layouts hold only the most recently cut tiles.
+  std::pair<Count, Count> cut_;  ///< The range of serial numbers that those tiles cover.
   JudgeKernels judges_;
   std::vector<Tiling> tilings_;
   std::string inputs_digest_;

@@ -42,7 +42,7 @@ class ListedJudge::Model {
     prepare_filters(tile, contract_, *patch, zone->criterion);
 
     const std::optional summary = summarise(tile, sample.result);
-    // Past the reach of its cell, an error is only a lower bound.
+    // Where the cell gives only a lower bound on the value, the error is only a lower bound too.
     if (!summary || (patch->cell.open_ended != 0 && summary->tally.peaks[ulp_peak].error > 0)) return nullptr;
     if (std::abs(summary->tally.peaks[ulp_peak].error - 0.5) <= tie_doubt) return nullptr;
     audit(sample, summary->tally);

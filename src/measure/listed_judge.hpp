@@ -19,7 +19,7 @@ class ListedJudge {
 
   explicit ListedJudge(Contract contract) : contract_(std::move(contract)) {}
 
-  /// Prepares the host's fast judge, if the function has one argument and cells. Only the first call works.
+  /// Prepares the host's fast judge, if the function has one argument and cells. Further calls do nothing.
   void build_cells();
 
   /// With cells, each sample is a tile of its own, and MPFR settles what is undecided and audits a share of

@@ -24,7 +24,7 @@ namespace {
 using U64 = ir::Traced::U64;
 
 constexpr std::size_t most_literal_calls = 256;
-/// Follows the results, to show that the kernel ran to its end.
+/// The kernel stores this after its results, to show that it ran to its end.
 constexpr Bits end_mark = 0x656e64;
 
 /// Where folding and hardware most often differ: zeros, infinities, NaN, subnormals and the ends of the
@@ -100,7 +100,7 @@ std::string difference_text(const Sample& sample, const Contract& contract, Bits
                      value_text(own, sample.result), value_text(own, at_run_time));
 }
 
-/// No rule says which NaN.
+/// All NaNs count as the same result, since no rule prescribes a payload.
 bool is_same_result(const Format& format, Bits left, Bits right) {
   return left == right || (!format.is_integer() && format.is_nan(left) && format.is_nan(right));
 }
@@ -111,7 +111,7 @@ std::vector<Inputs> literal_inputs(const Function& output, const Format& format,
                                    std::vector<Inputs> worst) {
   std::vector<Inputs> calls = std::move(worst);
   if (output.is_slow) {
-    // Their arguments have to suit each other, and an order near 2^31 would never end.
+    // These functions' arguments have to suit each other, and an order near 2^31 would take MPFR too long.
     InputSpec few = input_spec;
     few.samples = most_literal_calls / 4;
     std::ranges::move(list_tuples(output, format, few), std::back_inserter(calls));

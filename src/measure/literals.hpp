@@ -12,8 +12,8 @@
 /// A subject called with constants. A compiler that sees them may fold the call with arithmetic of its own.
 namespace ulpscope::measure {
 
-/// `worst`, then special values within the ranges. Each is a call in the kernel's source, so there
-/// are at most a few hundred. `output` is one of Function::outputs_at().
+/// The calls to try as constants: `worst`, then special values within the ranges. Each is a call in the
+/// kernel's source, so there are at most a few hundred. `output` is one of Function::outputs_at().
 std::vector<Inputs> literal_inputs(const Function& output, const Format& format, const InputSpec& input_spec,
                                    std::vector<Inputs> worst);
 

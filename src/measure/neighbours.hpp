@@ -19,7 +19,7 @@ class NeighbourPass {
   NeighbourPass(subject::Subject& subject, const InputMode& mode, std::span<const Inputs> inputs,
                 std::span<const Inputs> specials, std::size_t size);
 
-  /// The lanes of all its vectors.
+  /// The number of lanes in all of its vectors.
   [[nodiscard]] std::size_t inputs() const { return slots_.size(); }
 
   /// Judges the inputs whose results depend on the vector. It leaves out those that fail in every
@@ -39,8 +39,8 @@ class NeighbourPass {
   std::optional<subject::ListRunner> list_;
 };
 
-/// Calls within the ranges that have a special value as one argument, and others that a sweep crosses it
-/// with.
+/// Calls within the ranges in which one argument is a special value. The other arguments are values that the
+/// sweep combines it with.
 std::vector<Inputs> special_calls(const Signature& signature, const InputSpec& input_spec);
 
 }  // namespace ulpscope::measure

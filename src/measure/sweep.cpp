@@ -26,7 +26,7 @@ std::string type_hint(const Builtin& builtin, unsigned width) {
       builtin.name, width > 1 ? fmt::format("vectors of {} ", width) : "", builtin.format.name);
 }
 
-/// For results that the main pass has counted as inputs already.
+/// Adds the failures and errors of inputs that the main pass has already counted.
 void add_failures(PartialResult& result, const PartialResult& further) {
   result.failures += further.failures;
   result.add_errors(further);
@@ -115,7 +115,8 @@ std::vector<Inputs> Sweep::special_inputs() const {
 void Sweep::add_neighbours(std::size_t width, Count planned, PartialResult& result) {
   subject::Subject& subject = *subjects_[width];
   if (!neighbours_.contains(width)) {
-    // Each input takes three vectors. A GPU's whole sweep lasts milliseconds, so it can spare fewer.
+    // Each input runs in three vectors. A GPU's whole sweep takes milliseconds, so this pass must be shorter
+    // there.
     const unsigned most = device()->info().is_gpu ? 1U << 12U : 1U << 16U;
     const auto size = static_cast<std::size_t>(
         std::clamp<Count>(planned / 512 / subject.lanes(), 64, most / subject.lanes()));

@@ -12,7 +12,7 @@
 
 namespace ulpscope::measure {
 
-/// None of these changes what a sweep finds.
+/// Options for how a sweep runs. None of them changes what it finds.
 struct SweepOptions {
   /// "auto", "device", "host", or one of the host's instruction sets.
   std::string judge = "auto";
@@ -22,14 +22,14 @@ struct SweepOptions {
   std::shared_ptr<runtime::Profile> profile = std::make_shared<runtime::Profile>();
 };
 
-/// Any thread may be the one that calls it, but only one at a time.
+/// Reports a sweep's progress. Any thread may call it, but only one at a time.
 using Progress = std::function<void(double fraction)>;
 
 /// What one work item found.
 struct WorkDone {
   std::vector<PartialResult> results;  ///< For each width.
-  std::uint64_t end = 0;               ///< Of the item's range, as far as it was done.
-  std::optional<SearchState> search;   ///< If a sweep that searches is still to be finished.
+  std::uint64_t end = 0;               ///< The place in the item's range that was reached.
+  std::optional<SearchState> search;   ///< Set while a sweep with a search is unfinished.
 };
 
 /// Judges one function on its inputs, at one or more widths. FastSweep and ExactSweep do the main pass. This
@@ -50,14 +50,14 @@ class Sweep {
   Sweep& operator=(const Sweep&) = delete;
   virtual ~Sweep() = default;
 
-  /// Both come before work(), and may run side by side. They take no memory on the device, so they can also
-  /// go on beside another sweep's work. They throw Unsupported or DeviceError.
+  /// compile() and choose_inputs() must both be called before work(), and may run in parallel. They take no
+  /// device memory, so they may also run during another sweep's work. They throw Unsupported or DeviceError.
   void compile();
   virtual void choose_inputs() = 0;
 
-  /// Throws DeviceError.
+  /// Runs and judges one work item. Throws DeviceError.
   WorkDone work(const WorkItem& item, const Progress& progress = {});
-  /// All of the above, for the whole sweep. It may be run again, and is then warm.
+  /// Prepares and runs the whole sweep. A second call reuses the compiled kernels and the cells.
   std::vector<PartialResult> run(const Progress& progress = {});
 
   /// Each kernel's name and source.
@@ -65,7 +65,7 @@ class Sweep {
 
  protected:
   [[nodiscard]] virtual InputMode input_mode() const = 0;
-  /// Those that run on the subject's device.
+  /// The judge's kernels that run on the subject's device.
   [[nodiscard]] virtual std::vector<runtime::KernelPointer> judge_kernels() const { return {}; }
   virtual void compile_judges() {}
   virtual WorkDone main_pass(const WorkItem& item, const Progress& progress) = 0;
@@ -78,7 +78,7 @@ class Sweep {
   /// Some of its inputs that have a special value as an argument.
   [[nodiscard]] virtual std::vector<Inputs> special_inputs() const;
 
-  /// With the compared one last.
+  /// A subject for each width, and then the compared subject if there is one.
   [[nodiscard]] const subject::Subjects& subjects() const { return subjects_; }
   [[nodiscard]] std::size_t width_count() const { return width_count_; }
   [[nodiscard]] bool compares() const { return subjects_.size() > width_count_; }

@@ -25,10 +25,10 @@ struct InputRange {
 /// What a worker does in one go.
 struct WorkItem {
   InputRange range;
-  /// It stops soon after this long, but always makes some progress.
+  /// The work stops soon after this many seconds, but always makes some progress.
   double seconds = std::numeric_limits<double>::infinity();
-  /// Where the item before left a sweep that searches. Such a sweep cannot be divided, so its range is the
-  /// whole.
+  /// The state of the search after the previous work item. A sweep with a search cannot be divided, so its
+  /// range is always the whole.
   std::optional<SearchState> search;
 
   auto fields() { return std::tie(range, seconds, search); }

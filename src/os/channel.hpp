@@ -23,13 +23,13 @@ class Channel {
   [[nodiscard]] bool is_open() const { return socket_.is_open(); }
 
   void send(std::string_view message);
-  /// Nothing once the other end has gone.
+  /// Waits for a message. Empty once the other end has closed.
   std::optional<std::string> receive();
 
   // These never wait.
   std::optional<std::string> try_receive();
   void queue(std::string_view message);
-  /// Whether the queue is now empty.
+  /// Sends what it can of the queued messages, and says whether all have gone.
   bool try_flush();
 
  private:

@@ -24,7 +24,7 @@ class Descriptor {
   [[nodiscard]] int number() const { return number_; }
   [[nodiscard]] bool is_open() const { return number_ >= 0; }
 
-  /// All up to the end of the file. None after a failure.
+  /// Reads to the end of the file. Empty after a failure.
   [[nodiscard]] std::optional<std::string> read_all() const;
   [[nodiscard]] bool write_all(std::string_view bytes) const;
 
@@ -32,13 +32,13 @@ class Descriptor {
   int number_ = -1;
 };
 
-/// None if it cannot be read.
+/// Empty if the file cannot be read.
 std::optional<std::string> read_whole_file(const std::filesystem::path& path);
 
 /// Throws std::system_error.
 void write_whole_file(const std::filesystem::path& path, std::string_view bytes);
 
-/// As many as can be listed.
+/// The folder's entries, up to the first error in listing them.
 std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
 
 /// A private folder, removed with all that it holds.

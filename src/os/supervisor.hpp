@@ -39,12 +39,12 @@ class Supervisor {
   [[nodiscard]] std::size_t size() const { return workers_.size(); }
   [[nodiscard]] Status status(std::size_t worker) const { return workers_[worker].status; }
 
-  /// For a worker that is off.
+  /// Starts a worker that is not running.
   void start(std::size_t worker);
   /// Sends a message, and awaits an answer.
   void ask(std::size_t worker, std::string_view message);
   void set_awaited(std::size_t worker, bool is_awaited);
-  /// Kills it. It gives no further event.
+  /// Kills a worker, which then gives no further event.
   void stop(std::size_t worker);
 
   /// Waits a fraction of a second at most, until one of the first `count` workers may have an event.

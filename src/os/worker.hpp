@@ -19,7 +19,7 @@ namespace ulpscope {
 inline constexpr double usual_timeout_seconds = 600;
 
 struct WorkerEvent {
-  /// The worker is gone, and the text says how. Otherwise it is a message.
+  /// If true, the worker has ended and the text says how. Otherwise the text is a message.
   bool has_ended = false;
   std::string text;
 };
@@ -34,11 +34,11 @@ class Link {
 
   virtual void start() = 0;
   virtual void send(std::string_view message) = 0;
-  /// Its end follows as an event.
+  /// Ends the worker. An event follows when it has ended.
   virtual void stop() = 0;
   /// Never waits.
   virtual std::optional<WorkerEvent> next_event() = 0;
-  /// Those that become readable when there may be an event.
+  /// The file descriptors that become readable when there may be an event.
   [[nodiscard]] virtual std::vector<int> descriptors() const = 0;
 };
 

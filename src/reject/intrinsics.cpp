@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::array<std::string_view, 4> rounding_modes{"_rn", "_rz", "_ru", "_rd"};
 
-/// From the word for a type in an intrinsic's name.
+/// The C type that a word in an intrinsic's name stands for.
 std::string type_called(const std::string& word) {
   static const std::map<std::string, std::string> types{
       {"uint", "unsigned"},      {"ushort", "unsigned short"},  {"ll", "long long"},

@@ -14,7 +14,7 @@ struct Row {
   std::string function;
   Names spellings;
   Verdict verdict = Verdict::error;
-  std::size_t calls = 0;     ///< That are ill-typed.
+  std::size_t calls = 0;     ///< The number of ill-typed calls.
   std::size_t rejected = 0;  ///< Each with an error on its own line, and with its control compiling.
   Names accepted;            ///< The ill-typed calls that compiled.
   std::string reason;        ///< For `unsupported` and `error`.

@@ -103,7 +103,8 @@ class Losses {
     }
   }
 
-  /// Regions are cut where the results put them, so each is held to all the old ones that it overlaps.
+  /// The two runs may have different regions, so each new region is compared with all old ones that it
+  /// overlaps.
   void compare_regions() {
     const Format& format = after_->error_profile.format;
     double widest = 0;
@@ -205,7 +206,7 @@ bool has_same_inputs(const Row& before, const Row& after, bool has_same_seed) {
          (has_same_seed || !before.inputs_digest.empty());
 }
 
-/// Empty unless the new row has tried less.
+/// Says how the new row covers fewer inputs. Empty if it does not.
 std::string lost_coverage(const Row& before, const Row& after) {
   if (after.exhaustive) return {};
   if (before.search_steps > 0 && after.search_steps == 0 && after.inputs < before.inputs)

@@ -9,8 +9,8 @@
 
 namespace ulpscope::report {
 
-/// One for each row of either run, the worst kinds first. Rows are paired by their identity, and between
-/// different back ends also across spellings and rule books.
+/// A change for each row of either run, the worst kinds first. Rows are paired by their identity. Between
+/// different back ends they are also paired across spellings and rule books.
 std::vector<Change> compare(const Results& before, const Results& after);
 
 std::string diff_text(const Source& before, const Source& after, const std::vector<Change>& changes);

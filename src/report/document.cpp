@@ -54,13 +54,13 @@ class Pieces : public std::streambuf {
 };
 
 Json parse_object(Pieces& pieces, const std::string& name, const RowTaker& take_row) {
-  // Whatever else this is, it may be endless.
+  // Stop here, since an input that is not a JSON object may be endless.
   if (pieces.first_character() != '{') return Json::object();
   // A document is copied by recursion as it grows.
   constexpr int deepest = 64;
   bool in_results = false;
   std::size_t rows = 0;
-  std::exception_ptr bad_row;  // It waits, since a newer schema would explain it.
+  std::exception_ptr bad_row;  // Thrown last, since a newer schema would explain it.
   const auto keeps = [&](int depth, Json::parse_event_t event, Json& value) {
     if (depth > deepest)
       throw InputError(

@@ -17,7 +17,7 @@ bool is_allowed_by_formula(const JudgedCase& judged) {
          judged.rule.find("inherited") != std::string::npos;
 }
 
-/// Empty if the error's size says it best.
+/// Says what is wrong with a result, such as "NaN". Empty if the error's size is the better description.
 std::string fault_text(const JudgedCase& judged) {
   const Format& format = judged.result_format;
   const auto in_place = [&] {

@@ -27,7 +27,7 @@ const JudgedCase* deciding_case(const Row& row);
 /// The size of the error on its rule's scale, such as "0.501 ULP" or "2.1e-07 abs", or what is wrong: "NaN".
 std::string figure_text(const JudgedCase& judged);
 
-/// That of the deciding case, marked if it comes from samples.
+/// The figure of the row's deciding case, marked if it comes from samples.
 std::string figure_text(const Row& row);
 
 /// In full: "-4.058329716 ULP; -6.19e-05 absolute".
@@ -36,7 +36,7 @@ std::string error_text(const JudgedCase& judged);
 /// What a key of Row::failure_kinds means.
 std::string kind_text(const std::string& kind);
 
-/// What the verdict rests on besides: inputs with no bound, excused results and so on.
+/// Remarks that qualify the verdict: inputs with no bound, excused results and so on.
 Names remarks_on(const Row& row);
 
 }  // namespace ulpscope::report

@@ -149,7 +149,7 @@ Json page_line(const Matrix::Line& line) {
           {"cells", std::move(cells)}};
 }
 
-/// With no angle bracket, no text can end the element that holds the data.
+/// Escapes angle brackets, so that no text can end the element that holds the data.
 std::string page_text_of(const Json& json) {
   return replace_all(json.dump(-1, ' ', false, Json::error_handler_t::replace), "<", "\\u003c");
 }

@@ -12,7 +12,7 @@
 namespace ulpscope::report {
 namespace {
 
-/// Five digits are plenty for a plot. Rounding keeps the order, so rounded landscapes still merge exactly.
+/// Five digits are plenty for a plot. Rounding keeps the order, so rounded profiles still merge exactly.
 Json short_number(double value) {
   if (!std::isfinite(value) || value == 0) return json_number(value);
   const double rounded = std::strtod(fmt::format("{:.4e}", value).c_str(), nullptr);

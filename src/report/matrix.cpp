@@ -28,7 +28,7 @@ bool may_join(const Matrix::Column& column, const Source& source) {
                               [&](const Row& row) { return taken.contains(portable_identity_of(row)); });
 }
 
-/// Each says no more than it takes to tell the columns apart.
+/// Gives each column the shortest label that tells it from the others.
 void label_columns(std::vector<Matrix::Column>& columns) {
   for (Matrix::Column& column : columns) {
     const DeviceRecord& device = column.sources.front()->results.device;

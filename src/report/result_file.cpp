@@ -13,7 +13,7 @@
 namespace ulpscope::report {
 namespace {
 
-/// Whether there is an ordinary file that writing would lose anything of.
+/// Whether the path is an ordinary file that is not empty.
 bool holds_data(const std::string& path) {
   std::error_code ignored;
   return path != "-" && std::filesystem::is_regular_file(path, ignored) &&

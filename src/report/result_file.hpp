@@ -7,7 +7,7 @@
 
 namespace ulpscope::report {
 
-/// How much of each row is kept. The landscapes are most of a file.
+/// How much of each row is kept. The error profiles are most of a file.
 enum class Detail : std::uint8_t { summary, with_error_profiles, whole };
 
 /// `-` is standard input. Throws InputError, by the file's name, if it is cut short, newer or damaged.

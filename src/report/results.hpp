@@ -46,7 +46,7 @@ struct Row {
   Count neighbour_inputs = 0;
   std::string excuses;
   std::optional<Count> misrounded;
-  std::optional<Count> differences;  ///< From the first of several symbols.
+  std::optional<Count> differences;  ///< Results that differ from the first symbol's.
   std::optional<double> max_ulp;
   std::optional<double> max_abs;
   std::optional<double> max_rel;
@@ -103,7 +103,7 @@ struct Explanation {
   std::vector<Output> outputs;
   std::string reproducer;  ///< A program's source, if one was asked for.
 
-  /// The first that fails, if any does.
+  /// The first output that fails, or else the first output.
   [[nodiscard]] const Output& decisive() const {
     const auto failing = std::ranges::find(outputs, Verdict::fail, &Output::verdict);
     return failing == outputs.end() ? outputs.front() : *failing;

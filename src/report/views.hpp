@@ -13,7 +13,7 @@ std::string to_html(std::span<const Source> sources);
 std::string to_markdown(std::span<const Source> sources);
 std::string to_csv(std::span<const Source> sources);
 std::string to_junit(std::span<const Source> sources);
-/// As `check` showed them.
+/// The results as `check` printed them.
 std::string to_text(std::span<const Source> sources, bool colour);
 
 }  // namespace ulpscope::report

@@ -13,22 +13,22 @@
 
 namespace ulpscope::runs {
 
-/// Each is optional.
+/// Each callback is optional.
 struct DispatchCallbacks {
   check::KernelListener kernel;
   std::function<void(const std::string& text)> warning;
-  /// Once it says so, workers' events are ignored: the signal that stops this process may have ended them
-  /// too.
+  /// Once this returns true, the workers' events are ignored, since the signal that stops this process may
+  /// have ended them too.
   std::function<bool()> is_interrupted;
 };
 
-/// Has a run's jobs done in worker processes, and keeps what they find. A worker that crashes, hangs or
-/// leaves its device unusable is replaced, at the cost of one job. If it was preparing other jobs at the
-/// time, each is first tried again alone, so that the right one is blamed.
+/// Runs a run's jobs in worker processes, and keeps what they find. A worker that crashes, hangs or leaves
+/// its device unusable is replaced, and its job fails. If it was preparing other jobs at the time, each of
+/// those jobs is first tried again alone, to find which one was the cause.
 class Dispatcher {
  public:
-  /// Waits for the first worker's plan, and throws what making its run threw. If it crashed or hung, that is
-  /// a DeviceError. `others` are workers elsewhere that serve the same run.
+  /// Waits for the first worker's plan, and rethrows any error from making the run. A crash or a hang there
+  /// is a DeviceError. `others` are workers on other machines that serve the same run.
   Dispatcher(const RunFactory& make_run, const WorkOptions& options, DispatchCallbacks callbacks,
              std::vector<std::unique_ptr<Link>> others = {});
 
@@ -37,10 +37,10 @@ class Dispatcher {
   /// Starts from earlier work on the same plan. Jobs that had failed will be tried again.
   void take_up(RunState state);
 
-  /// Asks for whatever of that part is not done yet. Jobs are begun in the order asked for.
+  /// Schedules whatever of that range is not done yet. Jobs start in the order in which they were requested.
   void request(std::size_t job, measure::InputRange part = {}, bool is_urgent = false);
   [[nodiscard]] bool is_pending(std::size_t job) const { return schedule_.has(job); }
-  /// Of the job, with what is under way.
+  /// The share of the job that is done, with the work items under way.
   [[nodiscard]] double fraction_done(std::size_t job) const;
 
   /// Hands out work, and handles the workers' messages. It waits a fraction of a second at most.

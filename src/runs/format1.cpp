@@ -59,7 +59,8 @@ measure::PartialResult read_standing(const JsonCursor& json, const report::Row& 
       .absolute = read_rank(json["abs"], {}),
       .relative = read_rank(json["rel"], {}),
       .failure = read_rank(json["failure"], row.worst_failure),
-      // This part's closest case was not saved, so no other part's may stand for the whole.
+      // Format 1 did not save the closest case, so the sum must not report a later part's as that of the
+      // whole.
       .closest = {HUGE_VAL},
       .error_profile = row.error_profile,
       .sweep = measure::SweepFacts{json["planned"].count(), json["covers_range"].flag(),
@@ -108,7 +109,7 @@ JobState read_format1_job(const JsonCursor& json, std::size_t job, std::vector<r
                  .headings = std::move(rows)};
   check::JobProgress& progress = state.progress;
   progress.done = json["whole"].flag() ? std::vector{measure::InputRange()} : read_ranges(json["done"]);
-  // Its search was of samples that are no longer drawn, so it will start again.
+  // This release draws other samples, so an unfinished search has to start again.
   if (json.find("bookmark")) progress.search.emplace();
   const bool has_counts =
       std::ranges::any_of(progress.rows, [](const report::Row& row) { return row.inputs > 0; });

@@ -9,7 +9,7 @@ namespace ulpscope::runs {
 report::Json rows_json(const std::vector<report::Row>& rows);
 std::vector<report::Row> read_rows(const report::JsonCursor& json);
 
-/// All but its job.
+/// Writes everything but the job's number.
 report::Json progress_json(const check::JobProgress& progress);
 /// Throws InputError.
 check::JobProgress read_progress(const report::JsonCursor& json, std::size_t job);

@@ -14,10 +14,10 @@ struct JobState {
   check::JobProgress progress;
   /// Why the rest of it could not be done. What was done before is kept for a resumed run.
   std::string failure;
-  std::vector<report::Row> headings;  ///< To report the failure in, if nothing was done.
+  std::vector<report::Row> headings;  ///< The rows in which to report the failure, if nothing was done.
   std::uint64_t revision = 0;         ///< Rises with every change.
 
-  /// As they are reported. None if no input has been judged, and nothing has gone wrong.
+  /// The rows to report. Empty if no input has been judged and nothing has gone wrong.
   [[nodiscard]] std::vector<report::Row> rows() const;
 };
 
@@ -28,7 +28,7 @@ struct RunState {
 
   /// Throws DeviceError if it does not fit with the job's other work.
   void add(const check::JobProgress& progress);
-  /// The first failure of a job stands.
+  /// Records a job's failure, unless it has one already.
   void fail(std::size_t job, const std::string& failure, std::vector<report::Row> headings);
   void forget_failures();
 

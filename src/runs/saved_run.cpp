@@ -15,7 +15,7 @@ namespace {
 using report::Json;
 using report::JsonCursor;
 
-/// For a place this many levels deep.
+/// The JSON as text, indented for a place this many levels deep.
 std::string nested_text(const Json& json, std::size_t depth) {
   std::string text = report::text_of(json);
   text.pop_back();
@@ -35,10 +35,10 @@ std::string array_text(const std::vector<std::string_view>& elements, std::size_
   return fmt::format("[\n{0}  {1}\n{0}]", margin, fmt::join(elements, ",\n  " + margin));
 }
 
-/// How unfinished work is saved. Format 1 has no such number.
+/// The version of the format for unfinished work. Files of format 1 have no version member.
 constexpr unsigned run_format = 2;
 
-/// A job's rows are the next of the file's results. A finished job needs no more than those.
+/// Saves a job's unfinished work. Its rows are in the file's results, and a finished job needs nothing else.
 Json work_json(std::size_t job, const JobState& entry, std::size_t rows) {
   Json json{{"job", job}, {"rows", rows}, {"whole", entry.progress.is_whole()}};
   if (!entry.failure.empty()) json["error"] = entry.failure;

@@ -19,7 +19,7 @@ struct Shard {
   /// From "I/N". Throws InputError.
   static Shard parse(std::string_view text);
   [[nodiscard]] std::string text() const;
-  /// Its share of a job. Jobs that cannot be divided are dealt out in turn.
+  /// This shard's range of a job. Jobs that cannot be divided go to the shards in turn.
   [[nodiscard]] std::optional<measure::InputRange> part_of(std::size_t job, bool is_divisible) const;
 };
 
@@ -27,11 +27,11 @@ struct Shard {
 struct RunHeading {
   report::Results results;  ///< Its only rows are those of --literals.
   std::string identity;     ///< CheckRun::identity()
-  Names arguments;          ///< Of `check`, but for where results go and the shard.
+  Names arguments;          ///< The arguments of `check`, without the output files and the shard.
   Shard shard;
   check::CodeRecord code;
 
-  /// Why the other's results cannot be added to these, or nothing. The shards do not count.
+  /// Why the other run's results cannot be added to these. Empty if they can. The shard numbers may differ.
   [[nodiscard]] std::string difference_from(const RunHeading& other) const;
 };
 

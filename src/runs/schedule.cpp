@@ -7,7 +7,7 @@ namespace {
 
 /// A shorter work item would be mostly overhead.
 constexpr double short_item_seconds = 0.25;
-/// What one worker holds, the others may have to wait for.
+/// With several workers, items are short, since the others may have to wait for the last one.
 constexpr double shared_item_seconds = 2;
 
 }  // namespace
@@ -45,7 +45,7 @@ void Schedule::fill_queue(std::deque<std::size_t>& queue) {
   const auto is_closed = [&](std::size_t job) { return !is_open(job); };
   std::erase_if(queue, is_closed);
   std::erase_if(unclaimed_, is_closed);
-  // A worker leaves as many jobs for each of the others.
+  // A worker takes jobs ahead only while as many remain for each other worker.
   const auto wants_more = [&] {
     return queue.empty() || (queue.size() <= jobs_.at(queue.front()).jobs_ahead &&
                              unclaimed_.size() > queue.size() * (queues_.size() - 1));

@@ -20,8 +20,8 @@ struct Assignment {
   auto fields() { return std::tie(job, item, upcoming); }
 };
 
-/// Decides who does what. Each worker takes whole jobs while there are any, since preparing one costs time.
-/// Then the free ones share what is left of the long ones.
+/// Assigns work items to workers. Each worker takes whole jobs while any are left, since preparing a job
+/// takes time. After that, free workers share the rest of the long jobs.
 class Schedule {
  public:
   /// No work item is longer than `item_seconds`.
@@ -30,15 +30,15 @@ class Schedule {
   void add(std::size_t job, std::vector<measure::InputRange> parts, bool is_divisible, std::size_t jobs_ahead,
            bool is_urgent);
 
-  /// For a worker that is free.
+  /// The next assignment for a free worker, if there is one.
   std::optional<Assignment> next(std::size_t worker);
   /// The assignment's range was done up to `end`, in this much time.
   void finish(const Assignment& assignment, std::uint64_t end, double seconds);
   /// The worker is gone, and its assignment, if it had one, was not done.
   void abandon(std::size_t worker, const std::optional<Assignment>& assignment);
-  /// Nothing else will be prepared beside this job, and it beside nothing else.
+  /// From now on this job is prepared alone, so that a crash can be traced to it.
   void isolate(std::size_t job) { jobs_.at(job).is_isolated = true; }
-  /// No more of it is given out.
+  /// Gives out no more of the job.
   void drop(std::size_t job);
 
   /// Whether some of the job is waiting or under way.

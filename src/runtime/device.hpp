@@ -49,7 +49,7 @@ struct DeviceInfo {
   std::string name;
   std::string driver;
   Language language = Language::c;
-  std::string rule_book;  ///< The one that its vendor is bound by.
+  std::string rule_book;  ///< The rule book that its vendor claims to follow.
   bool is_gpu = false;
   bool has_f64 = true;
   bool has_u64 = true;
@@ -60,7 +60,7 @@ struct DeviceInfo {
   std::vector<Format> truncated_formats;  ///< Those that it rounds toward zero.
   unsigned max_group_size = 1;
   std::size_t max_buffer_bytes = 0;
-  unsigned queues = 1;  ///< How many it takes to keep it busy, up to most_queues.
+  unsigned queues = 1;  ///< How many queues it takes to keep the device busy, up to most_queues.
   /// Above 1 if its compiler takes long over even the smallest program, so that jobs should share programs.
   unsigned jobs_per_program = 1;
 
@@ -69,7 +69,7 @@ struct DeviceInfo {
   [[nodiscard]] bool flushes(const Format& format) const;
 };
 
-/// Both belong to the device that made them, and keep what they need of it alive.
+/// Memory and Program belong to the device that made them, and keep the parts of it that they need alive.
 class Memory {
  public:
   virtual ~Memory() = default;
@@ -86,7 +86,7 @@ class Queue {
  public:
   virtual ~Queue() = default;
 
-  /// Both copy from the start of the memory, and have finished when they return.
+  /// upload() and download() copy from the start of the memory, and have finished when they return.
   virtual void upload(Memory& memory, std::span<const std::byte> bytes) = 0;
   virtual void download(Memory& memory, std::span<std::byte> bytes) = 0;
   /// The same, but they may go on until finish().
@@ -131,7 +131,7 @@ class Device : public Queue {
 
   /// A device that shares the host's memory may use `host` itself, so that nothing needs copying.
   virtual std::unique_ptr<Memory> allocate(std::span<std::byte> host) = 0;
-  /// For long runs of like values, which some GPUs move faster if they are told.
+  /// Allocates memory for long runs of similar values, which some GPUs compress and so move faster.
   virtual std::unique_ptr<Memory> allocate_compressible(std::span<std::byte> host) { return allocate(host); }
 
   /// Threads may work beside each other on different queues and different memories.

@@ -10,7 +10,7 @@ namespace ulpscope::runtime {
 namespace {
 
 constexpr std::uint32_t timed_turns = 256;
-/// Independent ones, so that a lane need not wait for its last result.
+/// The chains are independent, so that a lane need not wait for its last result.
 constexpr std::uint32_t timed_chains = 8;
 
 Kernel timing_kernel(unsigned group_size) {

@@ -31,9 +31,9 @@ class Profile {
     add(stage, bytes, stopwatch.seconds());
   }
 
-  /// In the order in which they first ended.
+  /// The stages, in the order in which they first ended.
   [[nodiscard]] std::vector<Stage> stages() const;
-  /// The same, and then starts again from nothing.
+  /// Gives the stages, and resets them.
   std::vector<Stage> take_stages();
   /// All zeros if it never ran.
   [[nodiscard]] Stage stage(const std::string& name) const;

@@ -21,7 +21,7 @@ enum class Transfer : std::uint8_t {
 struct Task {
   std::shared_ptr<const Kernel> kernel;
   std::vector<std::variant<std::shared_ptr<Buffer>, std::uint64_t>> arguments;
-  std::uint32_t groups = 0;  ///< None skips the task.
+  std::uint32_t groups = 0;  ///< Zero skips the task.
 };
 
 /// Buffers, their transfers, and tasks that run in order. An execution copies in, runs, and copies out.

@@ -78,9 +78,9 @@ struct Rule {
   EdgeCases edge_cases = EdgeCases::prescribed;
   /// Subnormal inputs and results may count as zero.
   bool may_flush = false;
-  /// Beside may_flush: they must, and with their own sign.
+  /// With may_flush: subnormals must be flushed, each to the zero of its own sign.
   bool must_flush = false;
-  /// Beside may_flush: from zero or a subnormal, nextafter may give the smallest normal number of y's sign.
+  /// With may_flush: from zero or a subnormal, nextafter may give the smallest normal number of y's sign.
   bool steps_over_subnormals = false;
   /// The sign of a zero result is never judged.
   bool any_zero_sign = false;

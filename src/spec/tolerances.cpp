@@ -140,7 +140,7 @@ Tolerance tolerance_of(const Clause& clause, const Format& format) {
                     "or a + floor(b * abs(x))",
                     clause.limit.text()));
   }
-  // Whole steps that are fewer than the limit are at most a hair less than it.
+  // A strict limit in whole steps is a slightly smaller limit that is not strict.
   if (clause.strict && clause.accuracy == Accuracy::ulp_from_rounded) tolerance.base -= 0x1p-30;
   return tolerance;
 }

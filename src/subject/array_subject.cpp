@@ -77,7 +77,7 @@ class ArraySubject::ChunkCaller final : public Caller {
 
   void fill_results(const Batch& batch) override {
     const std::span tiles = batch.tiles();
-    // The threads share a list by chunks, and other batches by tiles.
+    // Threads divide a list by chunks, and any other batch by tiles.
     const std::size_t tasks =
         batch.is_list() ? (tiles.front().inputs.count + chunk_length - 1) / chunk_length : tiles.size();
     batch.plan->record_run("subject", [&] {

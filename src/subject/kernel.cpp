@@ -112,7 +112,7 @@ class SubjectTracer {
     if (mode_.listed) {
       load_listed();
     } else if (lanes_ > 1) {
-      // This saves compiling a second kernel for the neighbour pass.
+      // One kernel serves both tiles and lists, which saves compiling another for the neighbour pass.
       kernel_.when(tile_.inputs.axes[0].step == listed_step, lanes, load_listed);
     }
     return trace_call(kernel_, subject_->builtin(), subject_->width(), lanes);

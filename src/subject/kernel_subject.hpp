@@ -18,7 +18,7 @@ class KernelSubject : public Subject {
   void compile(const judge::InputMode& mode) override { compiled(mode); }
   [[nodiscard]] std::uint32_t lane_run() const override;
   bool shorten_loops() override;
-  /// It tries a user's source once, in a program that has not run before.
+  /// Tries a user's source once, in a freshly built program.
   std::vector<UnstableResult> unstable_results(const std::function<std::vector<Inputs>()>& inputs) override;
 
  private:

@@ -71,7 +71,8 @@ ListResults ListRunner::run(std::span<const Bits> arguments) {
       list[(place_of(slot) * arity) + which] = arguments[(std::min(slot, slots - 1) * arity) + which];
   }
 
-  // A result may equal one filling by chance. Only an unwritten one equals two.
+  // A result may equal the buffer's earlier contents by chance. Only an unwritten one equals them in two
+  // runs.
   constexpr Bits filling = 0x5b5b'5b5b'5b5b'5b5b;
   ListResults found = run_over(slots, static_cast<std::byte>(filling));
   std::optional<ListResults> again;

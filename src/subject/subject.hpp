@@ -54,7 +54,7 @@ class Caller {
   virtual void check_finished() {}
 };
 
-/// How many of its first inputs a subject repeats. It is more than the guards of two outputs take.
+/// How many of a subject's first inputs are repeated. This is more than the guards of two outputs use.
 inline constexpr std::size_t first_call_inputs = 1U << 18U;
 
 /// A call that gave two different results.
@@ -74,7 +74,7 @@ class Subject {
           std::vector<Signature> signatures = {});
   virtual ~Subject() = default;
 
-  /// Where its inputs and results lie.
+  /// The device whose memory holds its inputs and results.
   [[nodiscard]] const std::shared_ptr<runtime::Device>& device() const { return device_; }
   [[nodiscard]] const Builtin& builtin() const { return builtin_; }
   [[nodiscard]] unsigned width() const { return width_; }
@@ -88,8 +88,8 @@ class Subject {
   [[nodiscard]] unsigned result_bytes() const;
   [[nodiscard]] judge::InputMode list_mode() const { return {.arity = arity(), .listed = true}; }
 
-  /// Any thread may ask for one. A vector subject takes lists in every mode. Throws Unsupported or
-  /// DeviceError.
+  /// Makes a caller for inputs of that mode. Any thread may ask for one. A vector subject's caller also takes
+  /// lists. Throws Unsupported or DeviceError.
   virtual std::unique_ptr<Caller> caller(const judge::InputMode& mode) = 0;
 
   /// What the device will have to compile for that mode.

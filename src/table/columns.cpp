@@ -38,7 +38,8 @@ Names input_words(const Expectation& expected) {
   return words;
 }
 
-/// A named column counts even if its first rows are empty or spoiled. Another would be judged in its place.
+/// The columns that should hold numbers. A named column counts even if its first rows are empty or spoiled,
+/// since otherwise another column would be judged in its place.
 Columns meant_for_numbers(const Survey& survey, const Expectation& expected) {
   std::set columns = survey.numeric;
   const Names inputs = input_words(expected);
@@ -81,7 +82,7 @@ Columns as_given(const Survey& survey, const Expectation& expected) {
   return columns;
 }
 
-/// Leaves them as they are unless the header is plain about which is which.
+/// Picks the columns by their names. They stay as they are unless the header shows clearly which is which.
 Columns by_names(const Survey& survey, const Expectation& expected, Columns columns) {
   const std::size_t needed = expected.formats.size();
   // A data frame's row numbers have no name.

@@ -18,8 +18,8 @@ struct Survey {
 
 bool names_a_result(std::string_view name);
 
-/// Those of the inputs, and then of the results. A choice that is not the obvious one gets a note. Throws
-/// InputError rather than guess.
+/// Picks the columns of the inputs, and then those of the results. A choice that is not the obvious one gets
+/// a note. Throws InputError if the table is ambiguous.
 std::vector<std::size_t> choose_columns(const Survey& survey, const Expectation& expected, Names& notes);
 
 }  // namespace ulpscope::table

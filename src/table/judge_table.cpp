@@ -76,7 +76,8 @@ class TablePass {
   [[nodiscard]] const std::string& judge_name() const { return judges_.front().name(); }
 
  private:
-  /// A fault in reading waits its turn, so that the first fault in the file is the one reported.
+  /// An error in reading is held back until the earlier chunks are judged, so that the first fault in the
+  /// file is the one reported.
   std::vector<LineChunk> next_batch() {
     std::vector<LineChunk> batch;
     try {
@@ -91,7 +92,7 @@ class TablePass {
     return batch;
   }
 
-  /// Cells cost about as much to build as MPFR takes for the lines before.
+  /// Whether to build the cells now. They cost about as much as MPFR has spent on the lines so far.
   [[nodiscard]] bool repays_cells(const LineChunk& chunk) const {
     return chunk.first_line > (expected_.formats.front() == f64 ? 1U << 18U : 1U << 14U);
   }

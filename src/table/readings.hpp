@@ -9,7 +9,7 @@
 
 namespace ulpscope::table {
 
-/// A cell's value, and how well its text pins that down.
+/// A field's value, and how precisely its text determines that.
 struct Reading {
   Bits bits = 0;
   bool is_raw = false;
@@ -28,7 +28,7 @@ struct Reading {
 /// Rounds once, to nearest. Throws InputError, with no word of where the cell is.
 Reading read_field(std::string_view field, const Format& format, const Notation& notation);
 
-/// Some cells, and where they start.
+/// A count of doubtful fields, and the place of the first.
 struct Doubt {
   std::uint64_t count = 0;
   std::uint64_t first_line = UINT64_MAX;

@@ -32,7 +32,7 @@ bool looks_numeric(std::string_view field) {
           (field.size() == 4 && field.find_first_of("0123456789") != std::string_view::npos));
 }
 
-/// The first that are not empty, up to some hundreds of rows.
+/// The first lines that are not empty, up to some hundreds of rows.
 Lines lines_of(const LineChunk& start, char separator, std::size_t needed) {
   constexpr std::size_t most_rows = 256;
   Lines lines;
@@ -49,7 +49,8 @@ Lines lines_of(const LineChunk& start, char separator, std::size_t needed) {
   return lines;
 }
 
-/// The one that yields the most rows of numbers. Of equals, the one least likely to be inside a number.
+/// The separator that yields the most rows of numbers. A tie goes to the one least likely to occur inside a
+/// number.
 char separator_of(const LineChunk& start, std::size_t needed) {
   char best = ',';
   std::pair<std::size_t, std::size_t> best_score;

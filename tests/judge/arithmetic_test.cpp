@@ -23,7 +23,8 @@ oracle::Real number_of(TwoWord<double> words, double shift = 0, double exponent 
   return number;
 }
 
-double distance_from(Exactly operation, oracle::Real left, const oracle::Real& right, const oracle::Real& given) {
+double distance_from(Exactly operation, oracle::Real left, const oracle::Real& right,
+                     const oracle::Real& given) {
   operation(left.get(), left.get(), right.get(), MPFR_RNDN);
   mpfr_sub(left.get(), left.get(), given.get(), MPFR_RNDN);
   return std::abs(mpfr_get_d(left.get(), MPFR_RNDN));
@@ -69,8 +70,10 @@ TEST_F(Arithmetic, ABallHoldsTheResultAtEveryCornerOfItsOperands) {
                                            {mpfr_div, quotient(a, b)}}) {
       for (const auto& [left, right] : {std::pair{1, 1}, {1, -1}, {-1, 1}, {-1, -1}}) {
         ASSERT_LE(distance_from(operation, number_of(a.value, left * a.radius, a.exponent),
-                                number_of(b.value, right * b.radius, b.exponent), number_of(given.value, 0, given.exponent)),
-                  std::ldexp(given.radius, static_cast<int>(given.exponent))) << turn;
+                                number_of(b.value, right * b.radius, b.exponent),
+                                number_of(given.value, 0, given.exponent)),
+                  std::ldexp(given.radius, static_cast<int>(given.exponent)))
+            << turn;
       }
     }
   }

@@ -17,7 +17,8 @@ long double largest_error_of_exp(const TaylorFit& fit, ulpscope::Run run) {
   fit.fill(cell);
   long double largest = 0;
   for (Bits input = run.first; input <= run.last; input += (run.size() - 1) / 1024) {
-    const double value = judge::horner(cell.coefficients, static_cast<double>(static_cast<std::int64_t>(input - run.middle())));
+    const double value = judge::horner(cell.coefficients,
+                                       static_cast<double>(static_cast<std::int64_t>(input - run.middle())));
     largest = std::max(largest, std::abs(value - std::exp(static_cast<long double>(f32.decode(input)))));
   }
   return largest;

@@ -95,8 +95,8 @@ TEST_F(LongRun, ASearchGoesWholeToOneShard) {
   check("whole", work);
   EXPECT_EQ(merge({check("0", work + " --shard 0/2"), check("1", work + " --shard 1/2")}).status, 0);
   EXPECT_TRUE(rows("1").empty());
-  check("stints", work + " --save-every 1e-9");
-  EXPECT_EQ(rows("stints"), rows("whole"));
+  check("items", work + " --save-every 1e-9");
+  EXPECT_EQ(rows("items"), rows("whole"));
   EXPECT_EQ(rows("merged"), rows("whole"));
 }
 
@@ -174,7 +174,7 @@ TEST_F(LongRun, MpiRanksGiveWhatOneProcessGives) {
   }
   const std::string work = "exp sin --range 0x1p-3:4 --max-ulp 0.55";
   check("one", work);
-  // Rank 0 is held to a slow judge and many short stints, so that the other has time to take part.
+  // Rank 0 is held to a slow judge and many short work items, so that the other has time to take part.
   const std::string command =
       fmt::format("'{}' check --device host {} --threads 1 --save-every 0.1 --json {}",
                   built_file("ulpscope").string(), work, folder.path("ranks"));

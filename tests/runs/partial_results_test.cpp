@@ -153,7 +153,9 @@ TEST(Schedule, GivesOutEverythingOnceAmongWorkersThatComeAndGo) {
 }
 
 TEST(Packing, RefusesBytesThatAreCutShort) {
-  runs::Assignment assignment{7, {{1, 2}, 3, measure::SearchState()}, {8, 9}};
+  runs::Assignment assignment{.job = 7, .upcoming = {8, 9}};
+  assignment.item.range = {1, 2};
+  assignment.item.search.emplace().steps = 3;
   const std::string bytes = pack(assignment);
   runs::Assignment copy;
   EXPECT_EQ(unpack(bytes + "rest", copy).size(), 4);

@@ -1,4 +1,4 @@
-// The files that release 85902e6 wrote must open whole.
+// The files that each release wrote must open whole.
 
 #include "support/workplace.hpp"
 
@@ -10,8 +10,8 @@ class Released : public InFolder {
   void SetUp() override { std::filesystem::copy(data_file("85902e6"), folder.path("")); }
 
   /// A run can be resumed only on the device that began it.
-  [[nodiscard]] bool is_same_device() const {
-    const nlohmann::json device = nlohmann::json::parse(read("results.json"))["device"];
+  [[nodiscard]] bool is_same_device(const std::string& file) const {
+    const nlohmann::json device = nlohmann::json::parse(read(file))["device"];
     const runtime::DeviceInfo& here = device_if_present("host")->info();
     return device["name"] == here.name && device["driver"] == here.driver;
   }
@@ -47,11 +47,35 @@ TEST_F(Released, ItsRuleBookIsRead) {
 }
 
 TEST_F(Released, StoppedRunsKeepTheirWorkAndFinish) {
-  if (!is_same_device()) GTEST_SKIP() << "they were begun on another device";
+  if (!is_same_device("results.json")) GTEST_SKIP() << "they were begun on another device";
   expect("check --resume stopped-in-sweep.json", 0, {"all 1671934058"});
   const nlohmann::json finished = timeless_rows(read("stopped-in-search.json"))[0];
   expect("check --resume stopped-in-search.json", 0, {"2 pass"});
   EXPECT_EQ(timeless_rows(read("stopped-in-search.json"))[0]["worst"], finished["worst"]);
+}
+
+class RunFormat2 : public Released {
+ protected:
+  void SetUp() override { std::filesystem::copy(data_file("run-format-2"), folder.path("")); }
+};
+
+TEST_F(RunFormat2, ShardsMergeWithTheirFailures) {
+  expect("merge shard-0.json shard-1.json -o all.json", 1,
+         {"0.501604 ULP", "at 10743 of 16777217 inputs", "--at 0x4004aa36"});
+}
+
+TEST_F(RunFormat2, AStoppedSearchIsReadWhole) {
+  expect("merge stopped-in-search.json -o copy.json", 0, {"incomplete"});
+  EXPECT_EQ(nlohmann::json::parse(read("copy.json"))["run"]["work"],
+            nlohmann::json::parse(read("stopped-in-search.json"))["run"]["work"]);
+}
+
+TEST_F(RunFormat2, AStoppedSearchEndsAsAnUnbrokenOneDoes) {
+  if (!is_same_device("stopped-in-search.json")) GTEST_SKIP() << "it was begun on another device";
+  const Outcome resumed = shell("ulpscope check --resume stopped-in-search.json");
+  if (resumed.err.find("libm.so.6") != std::string::npos) GTEST_SKIP() << "it was begun with another libm";
+  EXPECT_EQ(timeless_rows(read("stopped-in-search.json")),
+            rows("log --device host --type f64 --range 2:4 --samples 2^12 --search-steps 24", 0));
 }
 
 }  // namespace

@@ -42,7 +42,8 @@ int architecture_of(int gpu) {
          attribute_of(gpu, CudaDriver::compute_capability_minor);
 }
 
-/// Of a PTX instruction. CUDA's headers stand in for what a GPU lacks, so its functions need no such test.
+/// The oldest architecture that has this PTX instruction. CUDA's functions need no such test, since its
+/// headers emulate what a GPU lacks.
 int oldest_architecture_for(const Builtin& instruction) {
   const auto is_one_of = [&](std::string_view functions) {
     return std::ranges::count(split_words(functions), instruction.function->name) > 0;

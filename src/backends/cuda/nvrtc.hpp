@@ -11,7 +11,7 @@ struct Nvrtc : RunTimeCompiler {
   Entry<int*> list_architectures{library, "nvrtcGetSupportedArchs"};
 };
 
-/// That of CUDA_HOME or CUDA_PATH, if one is set. Throws Unsupported if the library is not found.
+/// The NVRTC of CUDA_HOME or CUDA_PATH, if one is set. Throws Unsupported if the library is not found.
 const Nvrtc& nvrtc();
 
 /// Throws Unsupported if a driver of this version, such as 12040, cannot load what NVRTC makes.

@@ -26,7 +26,7 @@ const RunTimeCompiler& hiprtc() {
   return compiler;
 }
 
-/// hiprtcVersion() says 9.0 in ROCm 5.2, so the file's name is the better witness.
+/// hiprtcVersion() says 9.0 in ROCm 5.2, so the version is taken from the file's name.
 std::string hiprtc_version() {
   std::error_code ignored;
   const std::string file = std::filesystem::canonical(hiprtc().library.path(), ignored).filename();

@@ -135,7 +135,7 @@ std::string build(const Builtin& builtin, Names words, const std::string& text) 
 
 unsigned width_of(const Builtin& builtin) { return builtin.widths.empty() ? 1 : builtin.widths.front(); }
 
-// It gives the subject the exact signature that it is called with, be it static, inline, overloaded or a
+// The entry calls the subject with one exact signature, whether that is static, inline, overloaded or a
 // macro.
 std::string entry_source(const Builtin& builtin) {
   const Function& function = *builtin.function;

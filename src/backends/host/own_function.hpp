@@ -4,10 +4,10 @@
 
 namespace ulpscope::backends {
 
-/// Of OwnCode::library. Throws InputError with the loader's message.
+/// The address of the symbol in OwnCode::library. Throws InputError with the loader's message.
 void* library_symbol(const OwnCode& own);
 
-/// The file that the loader finds for it.
+/// The path of the file that the loader finds for OwnCode::library.
 std::string library_path(const OwnCode& own);
 
 /// A user's own subject on the host: from a shared library, or built by the system's compiler. Throws

@@ -7,7 +7,7 @@
 namespace ulpscope::backends {
 
 /// A vendor's function that returns a status. We declare these ourselves, so that building needs no toolkit.
-/// tests/vendor_headers_test.cpp holds each to the vendor's header.
+/// tests/backends/vendor_headers_test.cpp checks each against the vendor's header.
 template <class... Parameters>
 struct Entry {
   /// Throws Unsupported if the library lacks it.

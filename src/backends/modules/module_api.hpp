@@ -28,7 +28,8 @@ class ModuleApi {
   virtual ~ModuleApi() = default;
 
   [[nodiscard]] virtual std::string describe(Status status) const = 0;
-  /// Readies the GPU, and gives what makes it the calling thread's. Throws DeviceError.
+  /// Initialises the GPU, and gives a function that makes it current on the calling thread. Throws
+  /// DeviceError.
   [[nodiscard]] virtual std::function<Status()> open(int gpu) const = 0;
 
   /// Throws DeviceError unless the status is success.

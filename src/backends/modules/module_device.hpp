@@ -5,7 +5,7 @@
 
 namespace ulpscope::backends {
 
-/// What it takes to give something back to the driver, from any thread.
+/// The API and the context needed to release a driver's resource from any thread.
 struct Borrowed {
   const ModuleApi* api = nullptr;
   std::function<ModuleApi::Status()> select;
@@ -38,7 +38,7 @@ class ModuleDevice : public runtime::Device {
 
  protected:
   [[nodiscard]] int gpu() const { return gpu_; }
-  /// Also makes the GPU the calling thread's.
+  /// Also makes the GPU current on the calling thread.
   Borrowed borrowed();
 
   /// `image` is the kernel's machine code, or PTX.

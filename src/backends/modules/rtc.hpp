@@ -47,7 +47,7 @@ struct NamedToolkit {
   std::filesystem::path root;
 };
 
-/// Those of the variables that are set.
+/// The toolkits named by those of the variables that are set.
 std::vector<NamedToolkit> named_toolkits(const Names& variables);
 
 }  // namespace ulpscope::backends

@@ -34,7 +34,7 @@ void run_tool(Names words, const Names& more = {}) {
         fmt::format("'{}' {}\n{}{}", fmt::join(words, " "), run.ending.text(), run.output, run.errors));
 }
 
-/// Runs that share the folder never see half a file.
+/// Replaces the file atomically, so that runs that share the folder never see half of it.
 void replace_file(const fs::path& path, const std::function<void(const fs::path& draft)>& write) {
   const fs::path draft =
       path.parent_path() / fmt::format("draft-{}-{}", syscall(SYS_gettid), path.filename().string());
@@ -74,7 +74,7 @@ std::string drivers_binary(cl_context context, cl_device_id device, const std::s
 
 using CreateWithIl = cl_program(cl_context, const void*, std::size_t, cl_int*);
 
-/// Before OpenCL 2.1 it is an extension's.
+/// The entry point that takes SPIR-V. Before OpenCL 2.1 it belongs to an extension.
 CreateWithIl* il_entry_of(cl_device_id device) {
   const OpenClApi& cl = OpenClApi::get();
   const std::string version = device_text(device, CL_DEVICE_VERSION);

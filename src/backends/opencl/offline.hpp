@@ -14,7 +14,7 @@ class OfflineCompiler {
   /// Throws Unsupported, with what to install, if the device or a tool cannot do that.
   OfflineCompiler(Compilation compilation, cl_device_id device);
 
-  /// Not yet built, and the caller's to release. Any thread may call it. Throws DeviceError.
+  /// A program that is not built yet. The caller releases it. Any thread may call this. Throws DeviceError.
   [[nodiscard]] cl_program create_program(cl_context context, const std::string& source,
                                           const Names& flags) const;
 

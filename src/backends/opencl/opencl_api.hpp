@@ -51,7 +51,7 @@ struct OpenClApi {
 /// Throws DeviceError unless the status is CL_SUCCESS.
 void check_opencl(cl_int status, std::string_view action, const std::string& log = {});
 
-/// Not yet built, and the caller's to release. Throws DeviceError.
+/// A program that is not built yet. The caller releases it. Throws DeviceError.
 cl_program opencl_program_from(cl_context context, const std::string& source);
 
 /// Calls one of the clGet...Info functions twice, for the size and for the text.

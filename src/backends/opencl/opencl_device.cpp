@@ -55,10 +55,8 @@ bool rounds_divide_and_sqrt(cl_device_id device) {
           CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
 }
 
-/// A device reports no edition, only a version such as 3.0. That leaves the latest edition possible unless
-/// it is 1.x or 2.x, whose own documents predate the bounds that 3.0.18 and later editions loosened.
-/// Relaxed math has bounds only from OpenCL C 2.0 on, and a compiler defaults to 1.x. Intel's then uses the
-/// native_ functions, which is no fault.
+/// Adds the flag for the OpenCL C version. Relaxed math has bounds only from OpenCL C 2.0 on, and a compiler
+/// defaults to 1.x. Intel's then uses the native_ functions, which is no fault.
 Names with_language_version(Names flags, cl_device_id device) {
   const auto has = [&](std::string_view start) {
     return std::ranges::any_of(flags, [&](const std::string& flag) { return flag.starts_with(start); });
@@ -88,7 +86,7 @@ runtime::DeviceInfo describe(cl_device_id device, unsigned index) {
       .rule_book = is_embedded(device) ? "opencl-embedded" : "opencl",
       .is_gpu = is_gpu(device),
       .has_f64 = has("cl_khr_fp64"),
-      // An embedded device that has f64 must have them too.
+      // An embedded device that has f64 must have 64-bit integers too.
       .has_u64 = !is_embedded(device) || has("cles_khr_int64") || has("cl_khr_fp64"),
       .least_f64_rate = is_nvidia ? property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS) *
                                         runtime::f64_rate_of_nvidia_unit
@@ -322,7 +320,7 @@ cl_device_type mask_of(OpenClDeviceType type) {
   return CL_DEVICE_TYPE_ALL;
 }
 
-/// As `cts` takes them.
+/// The platform's device types, as `cts` names them.
 Names device_types_on(cl_platform_id platform) {
   Names names;
   for (const auto& [name, mask] : {std::pair<const char*, cl_device_type>{"gpu", CL_DEVICE_TYPE_GPU},

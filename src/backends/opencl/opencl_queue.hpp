@@ -40,7 +40,8 @@ class OpenClQueue : public runtime::Queue {
   void finish() override;
 
  private:
-  /// Since the last finish(). A trial of the device may share the queue with a sweep.
+  /// Whether a kernel was launched since the last finish(). A trial of the device may share the queue with a
+  /// sweep.
   std::atomic<bool> has_kernels_ = false;
   const OpenClApi* api_ = &OpenClApi::get();
   Owned<cl_command_queue> queue_{nullptr, api_->clReleaseCommandQueue};

@@ -14,7 +14,7 @@ class CachedProgram {
   CachedProgram(cl_device_id device, const runtime::DeviceInfo& info, const std::string& source,
                 const Names& flags);
 
-  /// Built, and the caller's to release. Null if there is none that the driver takes.
+  /// A built program, which the caller releases. Null if the cache has none that the driver accepts.
   [[nodiscard]] cl_program load(cl_context context) const;
   void store(cl_program built) const;
 

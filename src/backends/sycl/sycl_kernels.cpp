@@ -12,7 +12,8 @@ namespace {
 
 CacheKey library_key(const std::string& digest) { return CacheKey("sycl library").add(digest); }
 
-/// The first kernel of a file includes the headers for them all, so that is no sign of its guilt.
+/// Whether the log blames this kernel. A file's first kernel includes the headers for all, so a mention there
+/// does not count.
 bool mentions(const std::string& log, const runtime::Kernel& kernel) {
   return std::ranges::any_of(split(log, '\n'), [&](const std::string& line) {
     return !line.starts_with("In file included from") && line.find(kernel.code.name) != std::string::npos;
@@ -122,7 +123,7 @@ SyclLauncher* SyclKernels::launcher_of(const runtime::Kernel& kernel) {
     if (failed.size() == 1) throw DeviceError(failure);
     const bool blames_any =
         std::ranges::any_of(failed, [&](const Unit& unit) { return mentions(failure, unit.kernel); });
-    // With no culprit named, smaller batches close in on it.
+    // If the log names no kernel, smaller batches will find the bad one.
     if (!blames_any) batch_size_ = failed.size() / 2;
     batches =
         blames_any && !mentions(failure, wanted.kernel) ? batches_from(wanted) : std::vector<Batch>{{wanted}};

@@ -5,7 +5,7 @@
 namespace ulpscope::backends {
 namespace {
 
-// It keeps to SYCL 2020, so that any implementation takes it.
+// This source uses only SYCL 2020, so that any implementation compiles it.
 constexpr std::string_view runtime_source = R"(#include <algorithm>
 #include <string>
 #include <sycl/sycl.hpp>

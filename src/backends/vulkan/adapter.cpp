@@ -27,7 +27,7 @@ VkInstance vulkan_instance() {
   return instance;
 }
 
-/// They point to one another, so they stay where they are made.
+/// These structures point to one another, so they must not be moved or copied.
 struct FeatureChain {
   FeatureChain() = default;
   FeatureChain(const FeatureChain&) = delete;
@@ -112,7 +112,7 @@ VulkanAdapter survey(VkPhysicalDevice handle) {
                                   limits.maxComputeSharedMemorySize / shared_bytes_per_thread}),
       .max_buffer_bytes = std::ranges::min({std::uint64_t{limits.maxStorageBufferRange},
                                             v11.maxMemoryAllocationSize, adapter.local_bytes / 4})};
-  // Both are the one queue, but one thread can fill it while another reads results.
+  // Vulkan gives us one queue, but one thread can fill it while another reads results.
   if (info.is_gpu) info.queues = 2;
   if (adapter.has_f16) info.formats.push_back(f16);
   info.formats.push_back(f32);

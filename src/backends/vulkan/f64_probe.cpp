@@ -51,7 +51,7 @@ runtime::Kernel probe_kernel() {
   return {std::move(kernel).finish(), {}, {}};
 }
 
-/// In threes.
+/// The operands of the probe, three for each trial.
 std::vector<double> probe_operands() {
   using Limits = std::numeric_limits<double>;
   const std::array special{0.0,
@@ -70,7 +70,7 @@ std::vector<double> probe_operands() {
       for (const double c : special) operands.insert(operands.end(), {a, b, c});
     }
   }
-  std::mt19937_64 random;  // Every run asks the same.
+  std::mt19937_64 random;  // The default seed gives every run the same operands.
   const auto near_one = [&] { return ir::from_bits(ir::to_bits(1.0) | (random() >> 12U)); };
   while (operands.size() < std::size_t{3} * probe_count) {
     const bool is_tame = random() % 2 == 0;

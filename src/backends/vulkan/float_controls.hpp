@@ -34,7 +34,7 @@ FloatControls chosen_controls(const Names& flags, const FloatControls& offered,
 /// The widths of the module's floating-point types.
 std::set<unsigned> float_widths(const SpirvModule& module);
 
-/// Declares them for the module's entry point.
+/// Declares the controls for the module's entry point.
 void declare_controls(SpirvModule& module, const FloatControls& controls);
 
 }  // namespace ulpscope::backends

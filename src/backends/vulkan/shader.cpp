@@ -57,7 +57,7 @@ Spirv build_shader(const runtime::Kernel& kernel, const std::string& source, con
   }
   declare_controls(module, chosen_controls(modes, adapter.float_controls, float_widths(module)));
   Spirv binary = module.binary();
-  // Nor need it survive invalid SPIR-V, which a user's function can lead to.
+  // A driver may also crash on invalid SPIR-V, which a user's function can lead to.
   if (!kernel.code.definitions.empty()) validate_spirv(binary, "vulkan1.2");
   return binary;
 }

@@ -4,7 +4,7 @@
 
 namespace ulpscope::backends {
 
-/// Every device of every driver that has Vulkan 1.2 and 64-bit integers, GPUs first.
+/// Every device of every driver that has Vulkan 1.2, GPUs first.
 Devices find_vulkan_devices();
 std::vector<RefusedDevice> refused_vulkan_devices();
 

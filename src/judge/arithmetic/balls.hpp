@@ -89,8 +89,8 @@ Enclosure<Real> exactly(Real value) {
   return normalized(Enclosure<Real>{{value * power_of_two(shift), zero}, 0.0 - shift, zero});
 }
 
-/// For finite normalized operands, and exact for single words. One that is over 2^300 times smaller than the
-/// other counts as just that much smaller: its sign is all that any verdict can see of it.
+/// For finite normalized operands, and exact for single words. An operand over 2^300 times smaller than the
+/// other is treated as exactly 2^300 times smaller, since only its sign can affect a verdict.
 template <class Real>
 Enclosure<Real> sum(const Enclosure<Real>& a, const Enclosure<Real>& b) {
   const Real exponent = select(a.value.high == 0.0, b.exponent,
@@ -106,7 +106,7 @@ Enclosure<Real> sum(const Enclosure<Real>& a, const Enclosure<Real>& b) {
   const Real radius =
       (fma(a.radius, a_unit, b.radius * b_unit) + (abs(lows.low) + abs(rest.low))) * (1 + 0x1p-40);
   TwoWord<Real> value = two_sum(highs.high, rest.high);
-  // A zero would claim to be exact.
+  // A computed zero must not pass for an exact zero.
   const auto lost = value.high == 0.0 && radius > 0.0;
   value.high = select(lost, Real(1.0), value.high);
   return normalized(Enclosure<Real>{value, exponent, select(lost, Real(infinity), radius)});

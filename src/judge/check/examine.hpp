@@ -7,7 +7,7 @@ namespace ulpscope::judge {
 template <class L>
 using CriterionIn = CriterionOf<typename L::F64, typename L::U64>;
 
-/// Neither, if the enclosure cannot tell.
+/// A yes or a no for each lane. Neither is set where the enclosure is too wide to tell.
 template <class L>
 struct Decision {
   typename L::Mask yes;
@@ -118,7 +118,7 @@ class Examination {
     binade_ = select(regular, clamped(select(below, exact.exponent - 1.0, exact.exponent), lowest_, highest_),
                      F64(lowest_));
 
-    // Beyond these limits a value is a hair from zero, or infinitely far from any result.
+    // Beyond these limits a value is negligibly close to zero, or infinitely far from any result.
     const F64 unit = power_of_two(
         clamped(exact.exponent - binade_ + static_cast<double>(format.fraction_bits()), -600, 900));
     value_ = select(regular, high * unit, F64(0.0));

@@ -232,14 +232,14 @@ class Walk {
 
 }  // namespace inherited
 
-/// `exact` is the function's value to 2^-45 of itself. Lanes tell nothing of f64, of more than most_steps
-/// steps, or of Operation::monotone.
+/// The results that an inherited formula permits. `exact` is the function's value to 2^-45 of itself. Nothing
+/// is decided for f64, for more than most_steps steps, or for Operation::monotone.
 template <class L>
 Permitted<L> permitted_results(const spec::Derivation& derivation, const oracle::ElementarySeries& series,
                                const Scale& scale, const std::array<typename L::F64, 3>& arguments,
                                typename L::F64 exact) {
   using Real = typename L::F64;
-  // One of the two is a value of the lanes, even if the other is a constant.
+  // Adding this zero turns a constant into a value of the lanes.
   const Real zero = select(arguments[0] == exact, Real(0.0), Real(0.0));
   typename inherited::Walk<L>::Spans spans;
   const auto inner =

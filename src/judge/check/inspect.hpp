@@ -59,7 +59,7 @@ class Inspection {
     return finding;
   }
 
-  /// Adds the input to the tally as if it came `weight` times, unless it is undecided. Returns that.
+  /// Adds the input to the tally `weight` times, unless it is undecided. Returns which lanes are undecided.
   template <class Driver>
   Mask conclude(Driver& driver, Finding<L> finding, const Arguments<U64>& arguments, U64 result, U64 index,
                 U64 weight, TallyIn<L>& tally) const {
@@ -157,7 +157,7 @@ class Inspection {
                   (is_nan(given) || sign_of(given) == sign_of(other.value)),
               is_subnormal(result)};
     }
-    // Only MPFR knows the excuses of a NaN.
+    // Only MPFR can tell whether a NaN is excused.
     return {
         is_sure && missed.no && (other.conforms.yes || other.excused.yes),
         is_sure && (missed.yes || (other.conforms.no && other.excused.no && !is_nan(scale_.decode(result)) &&

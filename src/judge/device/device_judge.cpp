@@ -215,8 +215,8 @@ class JudgeTracer {
     return inspection.find_in_cell(cell_, exact, result);
   }
 
-  /// The whole group shares the inputs that the screen left open. One such input would otherwise keep it
-  /// waiting for a single thread. Where the value is constant, each thread keeps to its own.
+  /// The whole group shares the inputs that the screen did not pass. Otherwise the group would wait for the
+  /// one thread that has them. In a constant tile, each thread examines its own inputs.
   void examine_what_is_left() {
     const auto screening = load_words<Screening>(screenings_, own_screening(), kernel_.group_size());
     const Mask cleared = screening.launch_id == launch_id_;
@@ -226,7 +226,7 @@ class JudgeTracer {
       const U32 turn = place / open.length;
       return open.threads.load(place - (turn * open.length)) + (turn * kernel_.group_size());
     };
-    // A constant tile has no thread that is cleared, so the list leaves each its own inputs.
+    // The screen passes no thread of a constant tile, so the list gives each thread its own inputs.
     kernel_.when(open.length != 0U, tally_,
                  [&] { examine(index_at, alike, select(alike, screening.judged, U64(one_bit))); });
 

@@ -42,7 +42,7 @@ Record load_record(const Words& words, ir::Traced::U32 index) {
   return load_words<Record>(words, index * word_count<Record>());
 }
 
-/// The words that place a tile's inputs and results. The rest would need a device with f64.
+/// The words of a tile that locate its inputs and results. Its other words would need a device with f64.
 struct TileHead {
   StripeOf<ir::Traced::U64> inputs;
   ir::Traced::U64 offset;

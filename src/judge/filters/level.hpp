@@ -30,8 +30,8 @@ typename L::F64 least_level_size(const Scale& scale, const TileIn<L>& tile, cons
   return select(least > 0.0 && ((below ^ above) & exponent_mask) == no_bits, least, F64(0.0));
 }
 
-/// Of a level run's largest difference, and the sum of them all, which keeps a NaN that the largest would
-/// drop. A result that is nearer to its value than zero is has the right sign.
+/// Whether a level run passes, given its largest difference and the sum of all its differences. The sum keeps
+/// a NaN that the maximum would drop. A result that is nearer to its value than zero is has the right sign.
 template <class Real>
 auto stays_level(Real largest, Real total, Real least) {
   return largest < least && total < infinity;

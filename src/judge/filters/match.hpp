@@ -7,7 +7,7 @@
 /// needs no examination.
 namespace ulpscope::judge {
 
-/// Whether such a result conforms, whatever the input.
+/// Whether a result that equals the exact value conforms at every input.
 inline bool admits_a_match(const Criterion& criterion) {
   const auto admits = [](const auto& side) { return side.pass > 0 || (side.pass == 0 && side.strict == 0); };
   return criterion.trust_nothing == 0 && criterion.trust_passes_only == 0 && criterion.derivation == 0 &&

@@ -22,7 +22,7 @@ struct Screen {
   using U64 = typename L::U64;
 
   PeakOf<F64, U64> peak{};
-  F64 total{};         ///< Of the errors. It keeps a NaN, which the peak would drop.
+  F64 total{};         ///< The sum of the errors. It keeps a NaN, which the peak would drop.
   U64 binade_doubt{};  ///< In the exponent bits.
   U64 sign_doubt{};    ///< In the sign bit.
 

@@ -169,7 +169,8 @@ class BlockJudgeOn {
     }
   }
 
-  /// If the results are all alike in a constant cell, the first stand for them all, unless one is undecided.
+  /// In a constant cell whose results are all equal, the first vector is judged for all of them, unless it
+  /// has an undecided lane.
   void examine(TallyIn<L>& tally, bool alike, BlockTally& findings) {
     spread(criterion_, *block_.criterion);
     if (alike) {
@@ -197,9 +198,9 @@ class BlockJudgeOn {
     tally.judged = (index - block_.begin) / L::width;
   }
 
-  /// Gives the index that it reached. Each stage is a loop of its own over a few vectors, so that the
-  /// processor overlaps their long chains of steps. Results that conform and are not the worst go no further
-  /// than their ceiling.
+  /// Gives the index that it reached. Each stage is a separate loop over a few vectors, so that the processor
+  /// overlaps their long chains of steps. A result whose error ceiling conforms and is not the worst is not
+  /// examined further.
   [[gnu::flatten, gnu::noinline]] std::uint64_t screen_wide(const WideScreen<F64>& screen, TallyIn<L>& tally,
                                                             BlockTally& findings) const {
     const WideCeiling<L> ceiling(*block_.cell, cell_);
@@ -277,7 +278,7 @@ class BlockJudgeOn {
     return config_.flushing ? select(result == 0.0 && ceiling > 0.5, F64(infinity), ceiling) : ceiling;
   }
 
-  /// An error above zero that the block is known to reach, or -1.
+  /// A positive error that some result of the block is known to have, or -1.
   [[nodiscard]] double likeliest_peak(const auto& screen) const {
     PeakOf<F64, U64> top{};
     for (std::uint64_t index = block_.begin; index < block_.end; index += L::width) {

@@ -13,7 +13,7 @@ struct InstructionSet {
   BlockLoops loops;
 };
 
-/// Those that this processor runs, fastest first. The last is "portable".
+/// The instruction sets that this processor runs, fastest first. The last is "portable".
 std::vector<InstructionSet> instruction_sets();
 
 /// The judge as a kernel for the host, with the same arguments as trace_judge() gives it.

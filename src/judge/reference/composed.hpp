@@ -13,7 +13,7 @@ template <class Real>
 Enclosure<Real> regular_power(const oracle::ElementarySeries& series, Real size, Real y, bool is_root) {
   const Enclosure<Real> base = exactly(size);
   const TwoWord<Real> logarithm = wide_log2(series, wide(base.value.high), base.exponent);
-  // Beyond these limits the value is one plus a hair, or far out of every range.
+  // Beyond these limits the value is negligibly close to one, or far outside every format's range.
   const TwoWord<Real> power = wide(flip_sign(clamped(abs(y), 0x1p-200, 0x1p80), sign_of(y)));
   TwoWord<Real> z = is_root ? logarithm / power : logarithm * power;
   // A power of two has an exact logarithm, and then an exact product.

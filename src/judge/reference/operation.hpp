@@ -83,7 +83,7 @@ struct OperationTraits {
   bool (*is_constant_from)(const Format& format, Bits x) = nullptr;
 };
 
-/// Those of Operation::none for a function that has cells.
+/// A function that has cells gets the traits of Operation::none.
 OperationTraits traits_of(const Function& function);
 
 inline Operation operation_of(const Function& function) { return traits_of(function).operation; }

@@ -16,7 +16,7 @@ bool is_moderate(const Format& format, Bits input) {
   return size >= 0x1p-12 && size < 0x1p12;
 }
 
-/// Whether the function varies there, within the format's range.
+/// A cell is live if the function varies there and stays within the format's range.
 bool is_live(const oracle::Cell& cell) {
   return cell.unknown != 0 || (shape_of(cell) != oracle::Shape::constant && cell.stand_in == 0);
 }
@@ -28,7 +28,7 @@ struct Stretch {
   std::uint64_t samples = 0;
 };
 
-/// The binades, cut at every cell, less the special values.
+/// Cuts the binades at the ends of each cell, and leaves out the special values.
 std::vector<Stretch> stretches_of(const Runs& binades, std::span<const oracle::Patch> patches,
                                   const Values& specials) {
   std::vector<Stretch> stretches;
@@ -51,8 +51,8 @@ std::vector<Stretch> stretches_of(const Runs& binades, std::span<const oracle::P
   return stretches;
 }
 
-/// A quarter goes evenly to all binades, a half evenly to the live parts of moderate ones, and the rest
-/// evenly to live cells, of which the moderate ones count for more.
+/// A quarter of the samples is spread over all binades, and a half over the live parts of binades of moderate
+/// size. The rest is spread over the live cells, with more for those of moderate size.
 void weigh(const Format& format, std::vector<Stretch>& stretches) {
   std::map<Bits, double> covered;
   for (const Stretch& stretch : stretches)
@@ -76,7 +76,8 @@ void weigh(const Format& format, std::vector<Stretch>& stretches) {
   }
 }
 
-/// Stretches that fill up go first, so that the others can take what is left over.
+/// Stretches with fewer inputs than their share are served first, so that the others get the samples left
+/// over.
 void allot(std::vector<Stretch>& stretches, std::uint64_t samples) {
   std::vector<Stretch*> order;
   for (Stretch& stretch : stretches) order.push_back(&stretch);

@@ -8,13 +8,13 @@
 /// The inputs of a function of one argument. No input comes twice, and they rise within each stripe.
 namespace ulpscope::measure {
 
-/// One output of the function. One with no cells has no patches.
+/// The cells of one output of the function. `patches` is empty if that output has no cells.
 struct Curve {
   const Function* function = nullptr;
   std::span<const oracle::Patch> patches;
 };
 
-/// Cuts the outputs' patches at each other's ends. Each piece has the cell that needs samples most.
+/// Cuts each output's patches at the ends of the others'. Each part gets the cell that needs samples most.
 std::vector<oracle::Patch> overlay(std::span<const Curve> curves);
 
 /// Samples go to every binade, but most go where some output is neither constant nor out of range, and to the

@@ -60,7 +60,7 @@ class Surveyor {
     return {{first, last}, {first | format_.sign_bit(), last | format_.sign_bit()}};
   }
 
-  /// A window of binades is most often at an end of the range or at one.
+  /// Picks an exponent, most often near an end of the range or near that of 1.
   int some_exponent() {
     const int kind = between(0, 3);
     if (kind == 0) return between(least_exponent(), format_.min_exponent() + 2);
@@ -134,7 +134,7 @@ class Surveyor {
             sizes_between(y_format, least / most_log, most / least_log)};
   }
 
-  /// Only these give a negative base a value.
+  /// A negative base has a real power only for an integer exponent.
   void add_integer_powers() {
     for (int y = -24; y <= 24; ++y)
       regions_.push_back({{ordinary(), {{format_.encode(y), format_.encode(y)}}}, 0.001});
@@ -165,7 +165,7 @@ class Surveyor {
     return {from(x, bits), from(y, bits), from(x * y, bits + 1)};
   }
 
-  /// x * y is a hair from half a ULP of z, so a sum that is rounded twice takes it for a tie. Half of the
+  /// x * y is very close to half a ULP of z, so a sum that is rounded twice takes it for a tie. Half of the
   /// sums are subnormal, where ties lie at other bits.
   Tuple product_near_a_tie() {
     const int z =

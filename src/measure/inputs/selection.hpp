@@ -21,7 +21,7 @@ struct ValueRange {
 
   static ValueRange everything(const Format& format);
 
-  /// None if the range is empty. No run has two signs.
+  /// The bit patterns in the range. Each run has one sign.
   [[nodiscard]] Runs runs(const Format& format) const;
 };
 
@@ -31,11 +31,11 @@ Runs cut_at_binades(const Format& format, const Runs& runs);
 
 /// Which inputs a sweep takes.
 struct InputSpec {
-  /// As a number of samples it stands for 2^64, wherever that is enough for every input.
+  /// As a number of samples, this stands for 2^64.
   static constexpr std::uint64_t all_64_bits = UINT64_MAX;
 
   std::vector<Runs> runs;  ///< For each scalar argument.
-  /// Every input is taken if there are no more than this. Special values are, even if they are more.
+  /// If there are no more inputs than this, all are taken. The special values are always taken.
   std::uint64_t samples = std::uint64_t{1} << 32U;
   std::uint64_t seed = 0;
   /// A search follows the samples, for this long or else for this many steps.
@@ -43,7 +43,7 @@ struct InputSpec {
   std::uint64_t search_steps = 0;
   /// The user chose the number of samples, so most_by_mpfr() does not lower it.
   bool keeps_samples = false;
-  /// These calls, in place of the runs and the samples.
+  /// If set, these calls are the inputs, and `runs` and `samples` do not apply.
   std::shared_ptr<const std::vector<Inputs>> listed;
 
   static InputSpec everything(const Function& function, const Format& format);
@@ -51,7 +51,7 @@ struct InputSpec {
   [[nodiscard]] bool is_exhaustive() const;
   /// A search follows the worst of all the samples, so such a sweep cannot be divided.
   [[nodiscard]] bool searches() const { return (search_seconds > 0 || search_steps > 0) && !is_exhaustive(); }
-  /// How many to draw after that many special values. A search needs some to start from.
+  /// How many random samples to draw besides the special values. A search always gets some to start from.
   [[nodiscard]] std::uint64_t samples_after(std::uint64_t specials) const;
 
   [[nodiscard]] std::uint64_t mixed_seed() const;
@@ -68,7 +68,7 @@ class Selection {
   [[nodiscard]] const InputMode& input_mode() const { return input_mode_; }
   [[nodiscard]] std::uint64_t seed() const { return seed_; }
   [[nodiscard]] std::uint64_t count() const { return count_; }  ///< Modulo 2^64.
-  /// The stripe need not be one of the selection's own.
+  /// The arguments of one input of a stripe, which need not belong to this selection.
   [[nodiscard]] Inputs inputs(const Stripe& stripe, std::uint64_t index) const;
 
  private:
@@ -78,13 +78,13 @@ class Selection {
   std::uint64_t count_ = 0;
 };
 
-/// A hash of one call. The sum over a list tells it from other lists, in whatever order.
+/// A hash of one call. The sum of these identifies a list, in whatever order its calls come.
 std::uint64_t fingerprint(const Inputs& call);
 
 /// Part of a stripe as a stripe of its own.
 Stripe slice_of(Stripe stripe, std::uint64_t begin, std::uint64_t count);
 
-/// All that one argument of the stripe can be.
+/// The range of values that one argument takes in the stripe.
 Run extent_of(const Stripe& stripe, std::size_t argument);
 
 inline Axis consecutive(Bits first) { return {first, 1, 1}; }

@@ -41,7 +41,7 @@ int kind_of_result(const Function& function, const Format& format, Bits input) {
   return format.is_finite(result) ? 3 : 4;
 }
 
-/// Inputs of the run that lie ever closer to these two neighbours.
+/// Adds inputs of the run at shrinking distances from the two neighbouring inputs.
 void add_approach(Values& values, Run run, Run gap) {
   for (Bits distance = 1; distance < run.size(); distance *= 16) {
     values.insert({gap.last - std::min(distance, gap.last - run.first),
@@ -63,8 +63,8 @@ void add_changes(Values& values, const Function& function, const Format& format,
   }
 }
 
-/// A reflected function has a pole at each negative integer. From the last of these on, gamma underflows in
-/// every format.
+/// A function such as gamma has a pole at each negative integer. Beyond the last pole listed here, gamma
+/// underflows in every format.
 void add_poles(Values& values, const Function& function, const Format& format) {
   const Outline* outline = find_outline(function.key);
   const auto is_reflected = [](const Segment& segment) {
@@ -182,7 +182,7 @@ std::vector<Inputs> beside_steps(const Function& function, const Format& format,
     const Run run = some_run(axis);
     const auto [low, high] = std::minmax({draw(run), draw(run)});
     Run gap{low, high};
-    // The search keeps to the piece at either end, in turn.
+    // The bisection follows the piece at the lower end and the one at the upper end in turn.
     Bits& kept = attempt % 2 == 0 ? gap.first : gap.last;
     Bits& other = attempt % 2 == 0 ? gap.last : gap.first;
     const std::vector piece = oracle::piece_at(function, format, with(kept));
@@ -203,7 +203,7 @@ std::vector<Inputs> beside_steps(const Function& function, const Format& format,
 Runs as_runs(const Values& values) {
   Runs runs;
   for (const Bits value : values) {
-    // The sign bit alone starts the other sign, and no run has two.
+    // The pattern with only the sign bit set starts the negative numbers, and a run has one sign.
     if (!runs.empty() && runs.back().last + 1 == value && !std::has_single_bit(value)) {
       runs.back().last = value;
     } else {

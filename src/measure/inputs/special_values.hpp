@@ -9,8 +9,8 @@ namespace ulpscope::measure {
 
 using Values = std::set<Bits>;
 
-/// Where implementations have branches, and results are exact, prescribed or hard. `few` leaves out most
-/// neighbours and the rarer values, for crossing three ways.
+/// Values at which implementations branch, or results are exact, prescribed or hard. `few` leaves out most
+/// neighbours and the rarer values, so that all combinations of three arguments stay affordable.
 Values special_values(const Format& format, bool few = false);
 
 /// Inputs that are special to this function of one argument: beside multiples of pi/2, beside poles,

@@ -25,9 +25,9 @@ void for_each_box(const std::vector<Runs>& arguments, const std::function<void(c
   }
 }
 
-/// One stripe for every tuple of the box. Tiling cuts it into lines.
+/// Adds a stripe that stands for every tuple of the box. Tiling cuts it into lines later.
 void add_whole_box(Box box, Selection& selection) {
-  // In halves, since it may hold 2^64.
+  // The box is added in halves, since its 2^64 tuples might not fit a count.
   const Run side = box[0];
   for (const Run half : {side.lower_half(), side.upper_half()}) {
     box[0] = half;
@@ -90,8 +90,8 @@ struct WeightedBox {
   bool is_slow = false;
 };
 
-/// MPFR is 10^5 times slower than a GPU's judge, so its boxes get a limited number of samples, unless there
-/// are no others. Gives the total weight.
+/// MPFR is 10^5 times slower than a GPU's judge. So boxes that only MPFR can judge get a limited number of
+/// samples, unless there are no other boxes. Gives the total weight.
 double thin_slow_boxes(std::vector<WeightedBox>& boxes, std::uint64_t samples) {
   double slow = 0;
   double quick = 0;
@@ -164,7 +164,8 @@ std::vector<Inputs> list_tuples(const Function& function, const Format& format, 
 
   std::vector<Inputs> tuples(input_spec.samples);
   for (Inputs& tuple : tuples) {
-    // The elements share a size, which is ordinary in half of the tuples. Some tuples have strays.
+    // A vector's elements have about the same size, which is ordinary in half of the tuples. Some tuples have
+    // a few elements of other sizes.
     const std::uint64_t style = random() % 8;
     const int reach = style < 4 ? 8 : format.max_exponent() + (style == 7 ? format.precision : 0);
     const int exponent = std::min(static_cast<int>(random() % (2UL * reach)) - reach, format.max_exponent());

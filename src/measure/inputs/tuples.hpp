@@ -9,11 +9,12 @@
 /// The inputs of a function of several arguments.
 namespace ulpscope::measure {
 
-/// Takes a run for each argument.
+/// A test of a box of inputs, which has one run for each argument.
 using BoxTest = std::function<bool(const std::vector<Run>& box)>;
 
-/// Every tuple if the demand allows, and otherwise the special values crossed and random tuples, which may
-/// repeat. `grid` divides each argument's bit patterns into runs, and no stripe reaches across two of them.
+/// Takes every tuple if there are few enough. Otherwise it takes all combinations of the special values, and
+/// random tuples, which may repeat. `grid` divides each argument's bit patterns into runs, and each stripe
+/// stays within one of them.
 Selection select_tuples(const Function& function, const Format& format, const InputSpec& input_spec,
                         const std::vector<Runs>& grid, const BoxTest& is_slow = {});
 

@@ -12,9 +12,9 @@
 namespace ulpscope::measure {
 namespace {
 
-/// It is every input of a 16-bit format, and a few seconds of MPFR.
+/// This many cover a 16-bit format, and take MPFR a few seconds.
 constexpr std::uint64_t most_unmodelled = 1U << 16U;
-/// A sweep of every input takes only consecutive ones, and each run of them costs a tile.
+/// An exhaustive sweep can take only runs of consecutive inputs, and each run costs a tile.
 constexpr std::uint64_t spot_length = 4;
 
 }  // namespace

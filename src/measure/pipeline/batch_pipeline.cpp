@@ -20,13 +20,13 @@ struct BatchPipeline::JudgementCopy {
 
 /// What one output gave at one width in one batch.
 struct BatchPipeline::BatchPart {
-  bool is_judged = false;             ///< If not, its results were those of the first width.
+  bool is_judged = false;             ///< False if the results equal those of the first width.
   std::vector<JudgementCopy> copies;  ///< Those that are still to be recorded.
   std::vector<std::pair<Tile, Summary>> selected;
   PartialResult result;
 };
 
-/// The runners that no thread holds. The first thread starts with the first runner.
+/// The runners that are free. The first thread always starts with the first runner.
 class BatchPipeline::RunnerPool {
  public:
   explicit RunnerPool(std::size_t runners) {
@@ -108,7 +108,7 @@ class BatchPipeline::BatchQueue {
   const Hooks* hooks_;
   std::mutex taking_;
   TileLists lists_;
-  std::span<const Tile> waiting_;  ///< Of the first list that has any.
+  std::span<const Tile> waiting_;  ///< The tiles still to be run, of the first output that has any.
   std::span<const Tile> latest_;
   std::size_t taken_ = 0;
   std::mutex adding_;
@@ -154,7 +154,7 @@ BatchPipeline::Batch BatchPipeline::run_batch(BatchRunner& runner, const Observe
                                             const Judgement& judgement) {
     const auto& [summaries, undecided] = judgement;
     BatchPart& part = batch[output].back();
-    // A whole batch may be undecided, which is too much to hold.
+    // Every input of a batch may be undecided, which is too much to keep, so this part is recorded now.
     record(output, observer, part);
     part.is_judged = true;
     part.copies.push_back({{tiles.begin(), tiles.end()},
@@ -177,7 +177,7 @@ BatchPipeline::Batch BatchPipeline::run_batch(BatchRunner& runner, const Observe
 void BatchPipeline::run(const TileLists& lists, const Hooks& hooks, std::vector<PartialResult>& results) {
   BatchQueue batches(lists, hooks, results);
   RunnerPool pool(runners_.size());
-  // The first thread's failure comes first: its hook finds the cause of what goes wrong in the others.
+  // The first thread's exception is the one reported, since its hook finds the cause of the others'.
   std::vector<std::exception_ptr> failures(runners_.size() + (runners_.size() / 2));
   parallel_for(failures.size(), [&](std::size_t thread) {
     std::optional<std::size_t> held;

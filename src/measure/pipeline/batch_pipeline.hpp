@@ -20,25 +20,25 @@ class BatchPipeline {
   struct Observer {
     /// Picks the tiles that are worth observing. Many threads call it at once.
     std::function<bool(std::size_t output, const Tile& tile, const Summary& summary)> selects;
-    /// Is given each output's picked tiles in their order.
+    /// Receives each output's selected tiles, in order.
     std::function<void(std::size_t output, const Tile& tile, const Summary& summary)> observe;
   };
-  /// Is given one output's tiles of each batch in their order, before the next is taken, and says whether to
-  /// go on.
+  /// Receives one output's tiles of each batch, in order, before the next batch is taken. Returns false to
+  /// stop.
   using BatchHook = std::function<bool(std::span<const Tile> batch)>;
 
-  /// Each is optional. Unless it says otherwise, one thread calls it at a time.
+  /// Each hook is optional. Only one thread calls it at a time, unless its comment says otherwise.
   struct Hooks {
-    /// Has the first runner to itself, before that takes a batch. If it throws, that is the run's failure.
+    /// Runs on the first runner before that takes a batch. If it throws, the run fails with that exception.
     std::function<void(BatchRunner& runner)> first;
     Observer observer;
     BatchHook before_next;
-    /// Follows each batch, on every thread. Some call comes after the last tile was observed.
+    /// Any thread calls it after each batch. At least one call comes after the last tile was observed.
     std::function<void()> after_batch;
   };
 
-  /// A runner is made when there is first work for it. The outputs must outlive the pipeline, and so must the
-  /// limit, which only a GPU has.
+  /// Runners are made when they are first needed. The outputs and the limit must outlive the pipeline. The
+  /// limit is null except on a GPU.
   BatchPipeline(std::vector<const Output*> outputs, unsigned size, RunnerMaker make_runner,
                 LaunchLimit* limit, std::shared_ptr<runtime::Profile> profile);
 

@@ -31,7 +31,7 @@ BatchRunner::BatchRunner(const subject::Subjects& subjects, const JudgeKernels& 
     stages_.emplace_back(judges.of(stages_.size()), output->layout, results_);
     running.buffers.push_back({stages_.back().tiles(), runtime::Transfer::every_execution});
   }
-  // Consecutive inputs have like results.
+  // Consecutive inputs have similar results, which some GPUs can compress.
   for (const Results& results : results_)
     running.buffers.push_back(
         {.buffer = results.buffer, .is_compressible = !outputs.front()->config.input_mode.random});
@@ -88,7 +88,8 @@ void BatchRunner::execute(std::optional<std::size_t> width, bool runs_stages) {
     subject_plan_->execute();
   }
   longest_launch_ = std::max(longest_launch_, stopwatch.seconds());
-  // Each copy is a wait for the driver, so a device that judges itself is asked only when there is cause.
+  // Each copy waits for the driver. So where the device judges, this check is made only when results look
+  // wrong.
   if (!runs_stages || judge_plan_) check_finished();
   if (!runs_stages || !judge_plan_) return;
   // The host's judge reads the results where they land.
@@ -102,7 +103,7 @@ void BatchRunner::check_finished() {
 
 void BatchRunner::collect(std::size_t output, std::span<const Tile> tiles, const Receiver& receive) {
   const std::optional judgement = stages_[output].judgement(tiles, judge_plan());
-  // What a launch leaves unwritten could keep MPFR busy for hours.
+  // Results that a launch left unwritten could keep MPFR busy for hours, so look for those first.
   if (!judgement || judgement->undecided.size() > tiles.size()) check_finished();
   if (judgement) {
     receive(output, tiles, *judgement);
@@ -170,7 +171,8 @@ void BatchRunner::replace_results(std::span<const Bits> results) {
 std::vector<Bits> BatchRunner::probe_subject(std::size_t width) {
   const std::vector own = places();
   for (std::size_t output = 0; output < stages_.size(); ++output) stages_[output].set_idle(loaded_[output]);
-  // A result may equal one filling by chance. Only an unwritten one equals both.
+  // A result may equal the buffer's earlier contents by chance. Only an unwritten one equals them in both
+  // runs.
   std::vector<char> unwritten(own.size(), 1);
   for (const Bits filling : {0x7fd5U, 0xffaaU}) {
     select_buffer(width);

@@ -33,7 +33,7 @@ class BatchRunner {
   /// if that has more than `most_inputs`.
   std::size_t load(const TileLists& lists, std::uint64_t most_inputs = UINT64_MAX);
   [[nodiscard]] std::uint64_t loaded_inputs() const { return loaded_inputs_; }
-  /// The longest that the subject's device has worked at a stretch on the loaded tiles.
+  /// The seconds of the longest launch for the loaded tiles.
   [[nodiscard]] double longest_launch() const { return longest_launch_; }
   [[nodiscard]] std::span<const Tile> loaded(std::size_t output) const { return loaded_[output]; }
 
@@ -57,7 +57,7 @@ class BatchRunner {
   std::vector<std::uint64_t> compare();
 
  private:
-  /// Makes that subject's buffer the latest, with a new salt.
+  /// Directs the next results to that subject's buffer, with a new salt.
   void select_buffer(std::size_t width);
   /// Runs that subject, if any, and then whatever the stages are set to do.
   void execute(std::optional<std::size_t> width, bool runs_stages = true);

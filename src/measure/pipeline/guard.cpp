@@ -46,8 +46,8 @@ void Guard::plant_errors(BatchRunner& runner, std::size_t widths) {
   if (widths > 1) plant_in_widths(runner, widths);
 }
 
-/// Half are drawn by tile and half by input, since the hard cells are the short ones. Each is from another
-/// tile.
+/// Draws half of the slices by tile and half by input, since the hard cells are the short ones. No two slices
+/// are from the same tile.
 std::vector<Tile> Guard::random_slices() {
   const std::vector<Tile>& tiles = layout_->tiles;
   const auto serial_of = [](const Tile& tile) { return tile.inputs.serial; };
@@ -126,10 +126,10 @@ void Guard::plant_in_slices(BatchRunner& runner) {
   });
 }
 
-/// The other slices are too short for the judge's long loops. Which loop a tile takes depends on the shape of
-/// its cell and on what the filters may pass, so each such kind gives the start of one of its longest tiles.
+/// The random slices are too short to reach the judge's long loops. A tile's loop depends on its cell's shape
+/// and on what the filters may pass. So this takes the start of one longest tile of each such kind.
 std::vector<Tile> Guard::long_slices() {
-  // Of equal lengths, a random one.
+  // Among tiles of equal length, a random one is taken.
   std::map<std::tuple<oracle::Shape, bool, bool>,
            std::pair<std::pair<std::uint64_t, std::uint64_t>, const Tile*>>
       longest;

@@ -22,9 +22,9 @@ class Guard {
 
   /// Picks some tiles of the real sweep, at random. Any thread may call it.
   [[nodiscard]] bool draws(const Tile& tile) const;
-  /// Keeps the peaks of those tiles for audit().
+  /// Keeps a picked tile's worst cases for audit().
   void observe(const Tile& tile, const Summary& summary);
-  /// Checks what was kept since the last audit. Any thread may call it, beside observe().
+  /// Has MPFR check the worst cases kept since the last audit. Any thread may call it, even during observe().
   void audit();
 
  private:

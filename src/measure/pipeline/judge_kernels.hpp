@@ -24,7 +24,7 @@ class JudgeKernels {
   JudgeKernels(std::shared_ptr<runtime::Device> subject_device, std::vector<JudgeConfig> configs,
                std::string choice, bool compares);
 
-  /// With smaller groups if the device refuses these.
+  /// Compiles the kernels, with smaller groups if the device refuses the usual size.
   void compile(runtime::Profile& profile);
 
   [[nodiscard]] const std::shared_ptr<runtime::Device>& device() const { return device_; }

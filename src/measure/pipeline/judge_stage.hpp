@@ -41,7 +41,7 @@ class JudgeStage {
   JudgeStage(const JudgeKernels::OfOutput& kernels, const Layout& layout,
              const std::array<Results, 2>& results);
 
-  /// Adds all but the tiles and the results, which the subject's graph has too.
+  /// Adds its buffers and tasks to the graph. The tiles and the results are there already, for the subject.
   void add_to(runtime::TaskGraph& graph) const;
   [[nodiscard]] const std::shared_ptr<runtime::Buffer>& tiles() const { return tiles_; }
 
@@ -60,7 +60,7 @@ class JudgeStage {
 
  private:
   std::uint64_t launch_id_ = 0;
-  bool count_is_zero_ = false;  ///< Of the undecided, on the device.
+  bool count_is_zero_ = false;  ///< Whether the device's count of undecided inputs is zero.
   std::shared_ptr<runtime::Buffer> tiles_;
   std::shared_ptr<runtime::Buffer> cells_;
   std::shared_ptr<runtime::Buffer> criteria_;

@@ -64,7 +64,7 @@ SweepFacts facts_of(std::span<const Contract> contracts, std::span<const std::ui
   for (std::size_t index = 0; index < clause_inputs.size(); ++index) {
     if (clause_inputs[index] > 0) clauses.push_back(&first.rule->clauses[index]);
   }
-  // Prescribed values alone do not make a bound, where the other inputs have none.
+  // A rule that only prescribes a few special values leaves the row unbounded.
   const auto has_bound = [](const spec::Clause* clause) {
     return clause->is_bounded() && clause->accuracy != spec::Accuracy::prescribed;
   };

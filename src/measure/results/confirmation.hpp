@@ -15,7 +15,7 @@ class JudgeMismatch : public DeviceError {
   using DeviceError::DeviceError;
 };
 
-/// The clauses in words, and their measure.
+/// Facts with only `bound` and `measure` set, from these clauses.
 SweepFacts describe_bound(const Function& function, std::span<const spec::Clause* const> clauses);
 
 /// `clause_inputs` counts the whole sweep's inputs under each clause of the rule. There is a contract for

@@ -7,7 +7,7 @@
 
 namespace ulpscope::measure {
 
-/// With only what takes no MPFR to tell.
+/// Makes a sample with the members that need no MPFR. study_failures() sets the others.
 FailureSample failure_sample_of(const Contract& contract, const Sample& sample);
 
 /// Thins the samples out, and has MPFR fill in the rest of each. There is a contract for each output.

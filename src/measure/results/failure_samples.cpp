@@ -17,7 +17,7 @@ std::uint64_t shuffled(std::uint64_t serial) {
 void thin_out(std::vector<FailureSample>& samples) {
   using Kind = FailureSample::Kind;
   constexpr std::size_t of_each_kind = 48;
-  // The samples themselves are slow to move.
+  // Sorts pointers, since the samples themselves are slow to move.
   std::vector<std::pair<std::uint64_t, FailureSample*>> order;
   for (FailureSample& each : samples) order.emplace_back(shuffled(each.sample.serial), &each);
   std::ranges::stable_sort(order, [](const auto& left, const auto& right) {

@@ -10,8 +10,8 @@ namespace ulpscope::measure {
 
 /// What the diagnosis needs to know of one failure.
 struct FailureSample {
-  /// An ordinary one is of f64, with an argument and a result of ordinary size. The later kinds are results
-  /// that are not finite, by the sign of a finite argument.
+  /// `ordinary` is an f64 failure whose argument and result have ordinary sizes. The later kinds are results
+  /// that are not finite, divided by the sign of the finite argument.
   enum class Kind : std::uint8_t { other, ordinary, nan_above, nan_below, infinity_above, infinity_below };
 
   Sample sample;      ///< A saved run keeps its serial number and its first input.
@@ -29,9 +29,9 @@ struct FailureSample {
 
 inline constexpr std::size_t random_failure_samples = 256;
 
-/// Keeps a pseudo-random few, which come first, and a few more of each kind and output. Where the result is
-/// not finite, those have the least arguments. Each is the head of a fixed order, so thinning early does not
-/// change which are kept in the end.
+/// Keeps a few pseudo-random samples, and after them a few more of each kind and output. Among results that
+/// are not finite it keeps the smallest arguments. Each choice takes the first samples of a fixed order, so
+/// thinning early does not change which are kept in the end.
 void thin_out(std::vector<FailureSample>& samples);
 
 }  // namespace ulpscope::measure

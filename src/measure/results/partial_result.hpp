@@ -34,12 +34,12 @@ struct PartialResult {
   Count results = 0;  ///< Of all outputs.
   Count failures = 0;
   Count excused = 0;
-  Count settled = 0;  ///< By MPFR.
+  Count settled = 0;  ///< Results that MPFR had to judge.
   Count unbounded_inputs = 0;
   Count neighbour_inputs = 0;
-  Count differing = 0;                  ///< From the first width's results.
-  std::optional<Count> differences;     ///< From those of another symbol, if there is one.
-  std::optional<Count> misrounded = 0;  ///< The fast judge cannot always count them.
+  Count differing = 0;                  ///< Results that differ from the first width's.
+  std::optional<Count> differences;     ///< Results that differ from another symbol's.
+  std::optional<Count> misrounded = 0;  ///< Empty if the fast judge could not count them.
   std::uint64_t search_steps = 0;       ///< Since the search began.
 
   WorstCase ulp;
@@ -69,15 +69,15 @@ struct PartialResult {
 
   /// Throws DeviceError, and changes nothing, if the two cannot be of the same sweep.
   void add(const PartialResult& other);
-  /// Takes the errors but not the counts, for inputs that were judged twice.
+  /// Takes the other's errors but not its counts, for inputs that were judged twice.
   void add_errors(const PartialResult& other);
 
-  /// Those that exist.
+  /// Every worst case that has a sample.
   std::vector<WorstCase*> all_worst_cases();
 
-  /// After confirm().
+  /// Valid only after confirm().
   [[nodiscard]] Verdict verdict() const;
-  /// With those that follow from the counts.
+  /// `notes`, and further notes that follow from the counts.
   [[nodiscard]] Names all_notes() const;
 };
 

@@ -6,8 +6,8 @@
 
 namespace ulpscope::measure {
 
-/// With one argument, a tile is a region. With several it may span the whole line, so it counts only at its
-/// worst failure, or else at its worst input.
+/// Adds a tile to the error profile. With one argument, the tile is one region. With several, its first
+/// argument may have any value, so it is entered only at its worst failure, or else at its worst input.
 void add_region(ErrorProfile& error_profile, const Contract& contract, const Layout& layout, const Tile& tile,
                 const Tally& tally);
 

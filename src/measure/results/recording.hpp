@@ -23,7 +23,7 @@ void count_results(PartialResult& result, const Contract& contract, std::uint64_
 void record_tile(PartialResult& result, const Contract& contract, const Layout& layout, const Tile& tile,
                  const Summary& summary);
 
-/// It does not count the sample as an input.
+/// Records one result that MPFR judged. The caller counts it as an input.
 void record_sample(PartialResult& result, const Contract& contract, const Sample& sample,
                    const spec::Assessment& assessment);
 
@@ -33,7 +33,7 @@ inline PartialResult settle(const Contract& contract, const Sample& sample) {
   return settle(contract, {&sample, 1});
 }
 
-/// The same for the undecided inputs of these tiles, whose serial numbers rise.
+/// Has MPFR judge the undecided inputs of these tiles, which are in the order of their serial numbers.
 PartialResult settle(const Contract& contract, const Layout& layout, std::span<const Tile> tiles,
                      std::span<const Undecided> undecided);
 

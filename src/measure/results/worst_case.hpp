@@ -42,10 +42,11 @@ struct Sample {
   bool operator==(const Sample&) const = default;
 };
 
-/// Samples that are no inputs of the sweep are numbered from here, so that they lose every tie.
+/// Samples that are not inputs of the sweep are numbered from here. A tie then goes to the sweep's own input.
 inline constexpr std::uint64_t after_the_sweep = UINT64_MAX - (std::uint64_t{1} << 32U);
 
-/// The sample with the highest score so far. A tie goes to the earlier input, so the order of work is free.
+/// The sample with the highest score so far. A tie goes to the earlier input, so the order of work does not
+/// matter.
 struct WorstCase {
   double score = -1;
   Sample sample;

@@ -23,8 +23,8 @@ void keep_best(std::vector<Candidate>& candidates, std::size_t count) {
   });
 }
 
-/// Under an absolute bound the largest errors in ULP are where the value cancels, and say nothing of the
-/// rule.
+/// The worst case that the search follows. Under an absolute bound it is the absolute error, since the
+/// largest errors in ULP are where the value cancels, and those say nothing about the rule.
 judge::PeakOf<double, std::uint64_t> peak_to_follow(const Criterion& criterion, const Tally& tally) {
   const bool has_own_measure = criterion.absolute != 0 || criterion.relative != 0;
   const double bound = std::max(criterion.outward.fail, criterion.inward.fail);
@@ -93,7 +93,7 @@ void BeamSearch::score(const Tile& tile, const Tally& tally) {
     if (arity() == 1) run = valid_part(run, tile.cell, tile.criterion).front();
     volume *= static_cast<double>(run.size());
   }
-  // A box that its samples have about covered holds nothing more.
+  // If the samples have nearly covered a box, there is nothing more to find in it.
   if (volume <= static_cast<double>(tile.inputs.count)) return;
   std::vector<Candidate>& candidates = state_.round == 0 ? state_.starts : state_.beam;
   candidates.push_back(candidate);
@@ -121,7 +121,8 @@ std::vector<Tile> BeamSearch::beam_step() {
     state_.depth = 0;
     ++state_.round;
   }
-  // A wide beam finds rare places, and a narrow one rare inputs in a known place. Rounds take turns at each.
+  // A wide beam finds rare regions, and a narrow beam finds rare inputs in a known region. Rounds alternate
+  // between the two.
   const std::uint64_t widest_samples = std::uint64_t{undecided_capacity} >> (2 * (state_.round % 3));
   const std::size_t final_width = std::max<std::size_t>(step_inputs_ / (widest_samples << arity()), 4);
   keep_best(state_.beam, std::max(final_width, most_starts >> std::min(state_.depth + arity(), 12U)));

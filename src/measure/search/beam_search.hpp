@@ -20,9 +20,9 @@ class BeamSearch {
   BeamSearch(const Layout& layout, std::span<const Tile> stretches, std::uint64_t step_inputs,
              std::unique_ptr<NearPeriodSearch> near_periods);
 
-  /// A tile of the sweep or of the last step.
+  /// Takes the errors of one tile, from the sweep or from the last step.
   void score(const Tile& tile, const Tally& tally);
-  /// None once it has ended.
+  /// The tiles of the next step. Empty once the search has ended.
   std::vector<Tile> next_step();
 
   [[nodiscard]] bool has_ended() const { return state_.has_ended; }

@@ -27,7 +27,7 @@ class HashedCounts {
     size_ = std::min(size_ + (is_listed != was_listed ? 1 : 0), most_listed);
   }
 
-  /// In the order in which they were listed. A tie goes to the earlier.
+  /// The commonest numbers, in the order in which they were listed. A tie goes to the earlier.
   [[nodiscard]] std::vector<std::uint32_t> commonest(std::size_t wanted) const {
     const std::span listed = std::span(listed_).first(size_);
     std::array<std::size_t, highest_count + 1> histogram{};

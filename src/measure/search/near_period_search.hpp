@@ -16,7 +16,7 @@ class NearPeriodSearch {
   /// How many walks start side by side. The most promising go on furthest.
   static constexpr std::size_t walks = 16;
 
-  /// Whether the function is of that kind, and has cells.
+  /// Whether the function is in f64, has one argument and has cells.
   static bool serves(const JudgeConfig& config);
 
   NearPeriodSearch(subject::Subject& subject, std::size_t output, const JudgeConfig& config,

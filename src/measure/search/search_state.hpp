@@ -7,24 +7,24 @@
 
 #include "measure/judge_types.hpp"
 
-/// All that changes as a search goes on, so that another process can take it up.
+/// The state of a search, from which another process can continue it.
 namespace ulpscope::measure {
 
 /// A box of inputs that is worth a closer look.
 struct Candidate {
   std::array<Run, most_axes> box{};
   double error = 0;  ///< The largest that was seen there.
-  /// As in the sweep's tile that it lies in.
+  /// The cell and the criterion of the sweep's tile that contains the box.
   std::uint64_t cell = 0;
   std::uint64_t criterion = 0;
 };
 
-/// Of one output.
+/// The state of one output's beam search.
 struct BeamState {
   std::uint64_t next_serial = 0;
   unsigned round = 0;
   unsigned depth = 0;
-  bool has_walked = false;  ///< In the last step.
+  bool has_walked = false;  ///< The last step was a near-period search.
   bool has_ended = false;   ///< There was no error to follow.
   std::vector<Candidate> starts;
   std::vector<Candidate> beam;

@@ -17,7 +17,7 @@ constexpr unsigned least_repeats = 2;
 /// Towards the square root of 2^52, a function bends too much for its roundings to repeat.
 constexpr std::uint32_t longest_reach = 1U << 23U;
 
-/// Leaves the least of them last, and the others in no order.
+/// Keeps the greatest items. The least of those ends up last, and the others are in no order.
 template <class Item>
 void keep_greatest(std::vector<Item>& items, std::size_t count) {
   if (items.size() <= count) return;

@@ -32,16 +32,16 @@ class Walk {
   /// It goes from the first input of the path towards the last.
   explicit Walk(Run path);
 
-  /// What to try next. None if the walk has ended.
+  /// The inputs to try next. Empty once the walk has ended.
   [[nodiscard]] std::span<const Bits> inputs() const { return inputs_; }
   /// Takes the errors of those inputs.
   void stride(std::span<const double> errors);
 
   void end() { inputs_.clear(); }
 
-  /// The best that its eighth largest error has been. Unlike the worst error, it owes little to luck.
+  /// The highest that its eighth largest error has been. This depends less on luck than the worst error does.
   [[nodiscard]] double level() const { return level_; }
-  /// Its error is zero if there was none.
+  /// The worst input so far. Its error is zero if no input had one.
   [[nodiscard]] const Find& worst() const { return worst_; }
 
  private:

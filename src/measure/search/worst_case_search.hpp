@@ -23,7 +23,7 @@ class WorstCaseSearch {
 
   [[nodiscard]] bool is_wanted() const { return !beams_.empty(); }
   [[nodiscard]] bool goes_on() const;
-  /// Of the steps or the time that were asked for. Only if it is wanted.
+  /// The share of the requested steps or time that is used up. Valid only if is_wanted().
   [[nodiscard]] double fraction() const;
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
 

@@ -15,7 +15,7 @@ struct Layout {
   std::vector<oracle::Patch> patches;  ///< A function with no cells has one that is empty.
   std::vector<Zone> zones;
   std::vector<Tile> tiles;  ///< In order of their inputs. Their offsets are set as they are run.
-  Runs unmodelled;          ///< The inputs that are only sampled, whatever was demanded.
+  Runs unmodelled;          ///< Inputs that have no cell, and are sampled even in an exhaustive sweep.
 };
 
 /// Chooses the inputs, builds the cells and the zones, and cuts tiles of at most `tile_length`.
@@ -26,7 +26,8 @@ Layout lay_out(const Contract& contract, const InputSpec& input_spec, std::uint6
 std::vector<Layout> lay_out(std::span<const Contract> outputs, const InputSpec& input_spec,
                             std::uint64_t tile_length, runtime::Profile& profile);
 
-/// The same inputs where they lie in the runs, with cells that reach far enough to rank every error.
+/// Lays out the selection's inputs within the runs again, with cells that reach far enough past overflow to
+/// measure every error.
 Layout lay_out_further(const Contract& contract, const Selection& selection, const Runs& runs,
                        std::uint64_t tile_length);
 

@@ -16,8 +16,9 @@ auto first_ending_after(std::span<const Tile> stretches, Count serial) {
                                       [&](const Tile& tile) { return end_of(tile.inputs) <= serial; });
 }
 
-/// Where nothing is drawn at random, spans mean every tuple of a box. Its lines run along its longest side.
-/// Gives the line that holds the input at this index. Any other stripe is one line.
+/// Gives the line that holds the input at this index. In a sweep with no random inputs, a stripe with spans
+/// stands for every tuple of a box, and its lines run along the box's longest side. Any other stripe is one
+/// line.
 Stripe line_at(Stripe stripe, std::uint64_t index, bool is_random) {
   Axis& longest = *std::ranges::max_element(stripe.axes, {}, &Axis::span);
   if (is_random || longest.span <= 1) return stripe;

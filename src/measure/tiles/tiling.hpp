@@ -39,8 +39,8 @@ class Tiling {
   Count inputs_ = 0;
 };
 
-/// What the stretches of one argument hold of the given stripes' inputs. Both are in the order of their
-/// serial numbers.
+/// The parts of the stretches that hold the stripes' inputs, for a function of one argument. Both lists are
+/// in the order of their serial numbers.
 std::vector<Tile> overlap_of(std::span<const Tile> stretches, std::span<const Stripe> stripes);
 
 }  // namespace ulpscope::measure

@@ -71,7 +71,7 @@ class LineDivider {
   }
 
   void divide(Run run, const Clauses& candidates, int depth) {
-    // A step in a limit is followed this far, which leaves few inputs that it can decide.
+    // A run is halved at most this often to find a step in a limit. Few inputs are then left for MPFR.
     constexpr int deepest_for_a_limit = 15;
     constexpr std::size_t most_zones = 1U << 20U;
     if (!overlaps_any(*wanted_, run)) return;
@@ -97,8 +97,8 @@ class LineDivider {
     zones_.push_back(zone);
   }
 
-  /// Whether several clauses may apply in each part, after halving this often. Dividing would then not end
-  /// soon, as with a rule for ties.
+  /// Whether every part of the run still has several possible clauses after this many halvings. Dividing it
+  /// further would then take very long, as with a rule for ties.
   [[nodiscard]] bool is_mixed_throughout(Run run, const Clauses& clauses, int halvings) const {
     if (possible_clauses(clauses, {{bounds_of(contract_.format, run)}}).size() == 1) return false;
     return halvings == 0 || (is_mixed_throughout(run.lower_half(), clauses, halvings - 1) &&

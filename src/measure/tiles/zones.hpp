@@ -35,10 +35,10 @@ class ZoneGrid {
 
  private:
   [[nodiscard]] oracle::Box box_of(const std::vector<Run>& runs) const;
-  /// Absent where the rule varies between the grid's lines around these runs.
+  /// The zone that all of these runs of the grid share. Empty if the rule varies within them.
   std::optional<std::size_t> shared_zone(const std::vector<Run>& own);
 
-  /// Those that may apply in a box within the grid's lines.
+  /// The clauses that may apply in a box that lies within one box of the grid.
   spec::Clauses clauses_in(const std::vector<Run>& runs);
 
   Contract contract_;

@@ -11,7 +11,7 @@ namespace ulpscope::oracle {
 
 /// How far past the format's range values are modelled.
 enum class Reach : std::uint8_t {
-  verdicts,  ///< Until every finite result is hopelessly wrong.
+  verdicts,  ///< As far as a finite result could still be near the value.
   errors,    ///< Until every finite result's error counts as infinite. It takes many more cells.
 };
 

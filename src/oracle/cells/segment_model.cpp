@@ -144,58 +144,59 @@ Attempt SegmentModel::monotone(Run run) const {
     fit = fit_on(run);
     if (is_lively(*fit)) return polynomial(run, *fit, {.floored = true});
   }
-  const std::variant<Cell, InputSpec> found = study_ends(run);
+  const std::variant<Cell, FitTarget> found = study_ends(run);
   if (const Cell* cell = std::get_if<Cell>(&found)) return *cell;
-  return polynomial(run, fit ? *fit : fit_on(run), std::get<InputSpec>(found));
+  return polynomial(run, fit ? *fit : fit_on(run), std::get<FitTarget>(found));
 }
 
-/// Whether the function moves through several floats below the ceiling, so that its ends would tell nothing.
+/// Whether the function takes several float values below the ceiling, so that it cannot be a constant cell.
 bool SegmentModel::is_lively(const TaylorFit& fit) const {
   const double size = std::abs(fit.at_middle());
   return size > 0 && std::ilogb(size) + fit.exponent() < ceiling_ &&
          fit.rise() > std::ldexp(std::max(size, floor_in(fit.exponent())), 4 - format_.precision);
 }
 
-/// A constant cell if the ends of a monotone run allow one, or else what they demand of a polynomial.
-std::variant<Cell, SegmentModel::InputSpec> SegmentModel::study_ends(Run run) const {
+/// Gives a constant cell if the values at the ends of a monotone run allow one. Otherwise it gives the
+/// accuracy that a polynomial needs there.
+std::variant<Cell, SegmentModel::FitTarget> SegmentModel::study_ends(Run run) const {
   const Exact first(*function_, format_, run.first);
   const Exact last(*function_, format_, run.last);
-  InputSpec demand{.floored = true};
+  FitTarget target{.floored = true};
   const Bits nearest = first.rounded();
-  if (nearest != last.rounded() || first.is_infinite() || last.is_infinite()) return demand;
+  if (nearest != last.rounded() || first.is_infinite() || last.is_infinite()) return target;
 
   if (format_.is_infinite(nearest)) {
     const Scaled least = std::min(first.scaled(), last.scaled(), [](const Scaled& a, const Scaled& b) {
       return std::pair(a.exponent, std::abs(a.significand)) < std::pair(b.exponent, std::abs(b.significand));
     });
-    if (least.exponent < ceiling_) return demand;
+    if (least.exponent < ceiling_) return target;
     return open_ended(least.significand, least.exponent);
   }
 
   // The whole run rounds to one number. If it lies on one side of it, the cell must show that side.
   const double first_gap = first.error(Measure::relative_to_normal, nearest);
   const double last_gap = last.error(Measure::relative_to_normal, nearest);
-  if (first_gap == 0 || last_gap == 0 || (first_gap < 0) != (last_gap < 0)) return demand;
+  if (first_gap == 0 || last_gap == 0 || (first_gap < 0) != (last_gap < 0)) return target;
   const auto [narrow, wide] = std::minmax({std::abs(first_gap), std::abs(last_gap)});
   if (wide < most_slack_ / 2)
     return nudged(holding(cell_of_shape(Shape::constant), format_.decode(nearest)), first_gap < 0);
-  demand.most_error = narrow / 4;
-  return demand;
+  target.most_error = narrow / 4;
+  return target;
 }
 
-Attempt SegmentModel::polynomial(Run run, TaylorFit fit, const InputSpec& demand) const {
-  const double least = fit.least_size() - demand.cancellation;
-  const double floor = demand.floored ? floor_in(fit.exponent()) : 0;
+Attempt SegmentModel::polynomial(Run run, TaylorFit fit, const FitTarget& target) const {
+  const double least = fit.least_size() - target.cancellation;
+  const double floor = target.floored ? floor_in(fit.exponent()) : 0;
   const double unit = std::max(least, floor);
-  const double fixed_slack = demand.extra_slack + judge_rounding(words_);
+  const double fixed_slack = target.extra_slack + judge_rounding(words_);
   // Half the least size keeps the sign right.
-  const double allowed = std::min(least / 2, std::min(most_slack_ - fixed_slack, demand.most_error) * unit);
-  if (const std::optional<Split> split = find_split(fit, allowed - demand.extra_error)) return *split;
+  const double allowed = std::min(least / 2, std::min(most_slack_ - fixed_slack, target.most_error) * unit);
+  if (const std::optional<Split> split = find_split(fit, allowed - target.extra_error)) return *split;
 
   Cell cell = blank(shape_for(form_, format_), run);
   fit.fill(cell);
   cell.floor = floor;
-  cell.slack = ((fit.error() + demand.extra_error) / unit) + fixed_slack;
+  cell.slack = ((fit.error() + target.extra_error) / unit) + fixed_slack;
   return cell;
 }
 

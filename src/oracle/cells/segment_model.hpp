@@ -18,7 +18,7 @@ struct Split {
 
 using Attempt = std::variant<Cell, Split>;
 
-/// Bounds the fit's remainder if that looks worthwhile. Says how to go on unless its error is allowed.
+/// Bounds the fit's remainder if that looks worthwhile. Says how to split the run if the error is too large.
 std::optional<Split> find_split(TaylorFit& fit, double allowed);
 
 /// The relative room that a slack leaves for the judge. It rounds once when it adds the slack to the value,
@@ -28,21 +28,21 @@ constexpr double judge_rounding(Words words) { return words == Words::two ? 0x1p
 /// The shape that a form needs, besides constants and polynomials.
 Shape shape_for(Form form, const Format& format);
 
-/// Makes cells for one piece of a function.
+/// Makes cells for one segment of a function.
 class SegmentModel {
  public:
   /// Values from 2^ceiling up in size get no polynomial.
   SegmentModel(const Function& function, const Segment& segment, const Format& format, int ceiling);
   virtual ~SegmentModel() = default;
 
-  /// The run lies in one binade and in the piece.
+  /// The run must lie in one binade and in the segment.
   [[nodiscard]] virtual Attempt attempt(Run run) const;
 
  private:
   friend class FormulaModel;
 
   /// What a polynomial must meet. Absolute amounts are only for fits in one word.
-  struct InputSpec {
+  struct FitTarget {
     bool floored = false;  ///< Errors are relative to the value, or to the smallest normal number if larger.
     double cancellation = 0;  ///< How much smaller than the polynomial the value can be.
     double extra_error = 0;   ///< Absolute, from what is added to the polynomial.
@@ -52,7 +52,7 @@ class SegmentModel {
 
   [[nodiscard]] Attempt monotone(Run run) const;
   [[nodiscard]] bool is_lively(const TaylorFit& fit) const;
-  [[nodiscard]] std::variant<Cell, InputSpec> study_ends(Run run) const;
+  [[nodiscard]] std::variant<Cell, FitTarget> study_ends(Run run) const;
   [[nodiscard]] Cell staircase(Run run) const;
   [[nodiscard]] Cell linear(Run run) const;
 
@@ -64,7 +64,7 @@ class SegmentModel {
   [[nodiscard]] Attempt hankel(Run run) const;
 
   [[nodiscard]] TaylorFit fit_on(Run run) const;
-  [[nodiscard]] Attempt polynomial(Run run, TaylorFit fit, const InputSpec& demand) const;
+  [[nodiscard]] Attempt polynomial(Run run, TaylorFit fit, const FitTarget& target) const;
   [[nodiscard]] Cell blank(Shape shape, Run run) const;
   [[nodiscard]] Cell line(Run run, double at_middle, double rise, int factor_exponent) const;
   [[nodiscard]] Cell holding(Cell cell, double value, int exponent = 0) const;

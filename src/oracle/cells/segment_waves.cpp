@@ -83,7 +83,8 @@ Attempt SegmentModel::over_sine(Run run, double least_sine) const {
   return polynomial(run, fit_on(run), {.extra_slack = 1.01 * (sine_error(words_) + rounding(words_))});
 }
 
-/// No polynomial reaches a pole, and the difference is too coarse beside a zero. Each takes what it can.
+/// No polynomial reaches a pole, and the difference of two terms is too coarse beside a zero. So each form is
+/// used where it works.
 Attempt SegmentModel::minus_log_sine(Run run) const {
   if (words_ == Words::two) return wide_minus_log_sine(run);
   const TaylorFit fit = fit_on(run);

@@ -80,13 +80,13 @@ Settled settle_formula(const Call& call, const std::vector<Quantity>& arguments)
 
 bool is_extreme(double argument) { return argument == 0 || std::isinf(argument); }
 
-/// Finds a limit from values very near the call. That is evidence and no proof, so it asks for much of it.
+/// Estimates a limit from values very near the call. That is no proof, so the values must agree closely.
 class Approach {
  public:
   explicit Approach(const Call& call) : call_(&call), finer_(call) { finer_.precision += 64; }
 
-  /// The value at a distance of about 2^-bits, on one of two paths. Zeros and infinities have only their own
-  /// side. Each argument comes at its own pace, so that x - y is not zero all the way.
+  /// The value at a distance of about 2^-bits, on one of two paths. Zeros and infinities are approached only
+  /// from their own side. The arguments approach at different rates, so that x - y is not zero all the way.
   [[nodiscard]] std::optional<Evaluation> near(int path, long further = 0) const {
     std::vector<Quantity> arguments;
     for (const double argument : call_->arguments) {

@@ -7,8 +7,8 @@
 
 namespace ulpscope::oracle {
 
-/// Makes cells for Function::formula. Nobody vouches for its shape, so all that a cell claims is proved on
-/// the whole of its run.
+/// Makes cells for Function::formula. Nothing is known of a user's formula, so all that a cell claims is
+/// proved on the whole of its run.
 class FormulaModel : public SegmentModel {
  public:
   FormulaModel(const Function& function, const Format& format, int ceiling);

@@ -16,7 +16,7 @@ namespace {
 using Definitions = std::map<std::string, Formula, std::less<>>;
 
 Definitions parse_definitions() {
-  // Forms in exp are chosen on purpose: ExpressionBuilder knows how to keep those tame at large arguments.
+  // Forms in exp are chosen on purpose: ExpressionBuilder can rewrite those so that they do not overflow.
   const std::map<std::string, std::string> texts{
       {"abs", "_choose(x, x, -x)"},
       {"acosh", "log(x + sqrt(x - 1) * sqrt(x + 1))"},
