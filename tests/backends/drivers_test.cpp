@@ -257,7 +257,8 @@ class AnyDriver : public OnDevice {};
 TEST_P(AnyDriver, AStoreThatIsSkippedIsAnErrorWithOrWithoutABound) {
   // The subject leaves its loop's body before the store, but goes on to the next input.
   const auto skipping = [&](test::Code subject) {
-    const std::string source = device->source(*kernel_of(subject.builtin, 1, 1, judge::InputMode()));
+    const std::string source =
+        device->source(*kernel_of(subject.builtin, 1, runtime::group_size_on(*device), judge::InputMode()));
     const std::size_t test = source.find(" = v", source.find("for (;;)"));
     const std::string call = source.substr(test + 3, source.find(';', test) - test - 3);
     subject.builtin.use =

@@ -50,7 +50,7 @@ void expect_the_same_without_filters(const test::Code& code, std::uint64_t seed,
   };
   const PartialResult filtered = found(true);
   const PartialResult plain = found(false);
-  EXPECT_GT(plain.failures, 0U);
+  EXPECT_NE(plain.verdict(), Verdict::pass);
   EXPECT_EQ(std::tuple(filtered.results, filtered.failures, filtered.excused),
             std::tuple(plain.results, plain.failures, plain.excused));
   EXPECT_EQ(filtered.failure.sample, plain.failure.sample);

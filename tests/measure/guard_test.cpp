@@ -45,14 +45,23 @@ class LossySubject : public subject::ArraySubject {
   using ArraySubject::ArraySubject;
 
   std::function<bool(const subject::Batch&)> drops = [](const subject::Batch&) { return false; };
+  bool reports_drops = false;
 
   std::unique_ptr<subject::Caller> caller(const InputMode& mode) override {
     struct Lossy : subject::Caller {
       std::unique_ptr<subject::Caller> sound;
       const LossySubject* owner = nullptr;
+      bool has_dropped = false;
 
       void fill_results(const subject::Batch& batch) override {
-        if (!owner->drops(batch)) sound->fill_results(batch);
+        if (owner->drops(batch)) {
+          has_dropped = true;
+        } else {
+          sound->fill_results(batch);
+        }
+      }
+      void check_finished() override {
+        if (has_dropped && owner->reports_drops) throw subject::UnfinishedKernel("a batch was lost");
       }
     };
     auto lossy = std::make_unique<Lossy>();
@@ -96,11 +105,13 @@ TEST_F(FaultySweep, TheGuardNamesTheCauseWhateverOtherQueuesMeet) {
   for (int attempt = 0; attempt < 8; ++attempt) expect_error("the subject's kernel wrote");
 }
 
-TEST_F(FaultySweep, ABatchThatIsLostAfterTheGuardsIsAnError) {
+TEST_F(FaultySweep, ABatchThatIsLostAfterTheGuardsNeverPasses) {
   start(test::book_rule("opencl", "exp"), test::all_between(1, 2), {.batch_length = 1U << 24U});
   ASSERT_EQ(sweep->run()[0].verdict(), Verdict::pass);
-  subject->drops = [](const subject::Batch& batch) { return batch.tile_count > 64; };
-  expect_error("wrote nothing");
+  subject->drops = [](const subject::Batch& batch) { return batch.results->view().size() > 1U << 22U; };
+  EXPECT_EQ(sweep->run()[0].verdict(), Verdict::fail);
+  subject->reports_drops = true;
+  expect_error("a batch was lost");
 }
 
 TEST_F(FaultySweep, AJudgeThatWritesNothingIsAnError) {

@@ -25,10 +25,11 @@ long double largest_error_of_exp(const TaylorFit& fit, ulpscope::Run run) {
 }
 
 TEST(Taylor, TheBoundHoldsWhetherTheRemainderOrTheRoundingDecides) {
+  const Formula formula = parse_formula("exp(x)");
   for (const double start : {1.0, 8.0, -8.0}) {
     for (const Bits length : {Bits{1} << 10U, Bits{1} << 21U}) {
       const ulpscope::Run run{f32.encode(start), f32.encode(start) + length};
-      TaylorFit fit(parse_formula("exp(x)"), f32, run, Words::one);
+      TaylorFit fit(formula, f32, run, Words::one);
       fit.bound_remainder();
       const long double largest = largest_error_of_exp(fit, run);
       EXPECT_LE(largest, fit.error()) << start << ' ' << length;
@@ -39,14 +40,18 @@ TEST(Taylor, TheBoundHoldsWhetherTheRemainderOrTheRoundingDecides) {
 }
 
 TEST(Taylor, TheBoundOfAnOddSeriesHolds) {
-  for (const double radius : {0.01, 0.5}) {
-    const OddSeries fit = fit_odd_series(parse_formula("atanh(x)"), radius);
+  const Formula twice_atanh = parse_formula("log(1 + x) - log(1 - x)");
+  for (const double radius : {0.01, 0.3}) {
+    const OddSeries fit = fit_odd_series(twice_atanh, radius);
+    EXPECT_LT(fit.relative_error, 1e-6);
     for (int step = 1; step <= 1000; ++step) {
       const double u = radius * step / 1000;
       const double value = u * judge::horner(fit.coefficients, u * u);
-      ASSERT_LE(std::abs((value / std::atanh(static_cast<long double>(u))) - 1), fit.relative_error) << u;
+      ASSERT_LE(std::abs((value / (2 * std::atanh(static_cast<long double>(u)))) - 1), fit.relative_error)
+          << u;
     }
   }
+  EXPECT_EQ(fit_odd_series(twice_atanh, 0.9).relative_error, HUGE_VAL);
 }
 
 TEST(Taylor, AnIdentityZoneEndsWithinItsToleranceAndKnowsItsSide) {

@@ -110,11 +110,11 @@ TEST_F(LongRun, MergeRefusesOverlapsMixedRunsAndDamage) {
   const std::string second = read_text(check("1", small + " --shard 1/2"));
   expect_refusal(merge({first, folder.write("cut", second.substr(0, second.size() / 2))}), "truncated");
   nlohmann::json miscounted = nlohmann::json::parse(second);
-  miscounted["results"][0]["inputs"] = "1";
+  miscounted["run"]["work"][0]["partial_results"][0]["inputs"] = "1";
   expect_refusal(merge({first, folder.write("miscounted", miscounted.dump())}), "were judged");
   nlohmann::json stripped = nlohmann::json::parse(second);
-  stripped["run"]["work"][0]["standings"].clear();
-  expect_refusal(merge({first, folder.write("stripped", stripped.dump())}), "standings");
+  stripped["run"]["work"][0]["partial_results"].clear();
+  expect_refusal(merge({first, folder.write("stripped", stripped.dump())}), "consistent with its rows");
   for (const char* shard : {"2/2", "1", "-1/2", "0/0", "a/b"})
     expect_refusal(run_ulpscope(fmt::format("check exp --shard={}", shard)), "is no shard");
 }
@@ -144,8 +144,9 @@ TEST_F(LongRun, CountsEveryPairOfF32) {
   for (std::uint64_t index = 0; index < 2; ++index) {
     nlohmann::json& file = halves.at(index);
     EXPECT_EQ(file["results"][0]["verdict"], "pass");
-    EXPECT_EQ(file["run"]["work"][0]["standings"][0]["planned"], all);
-    file["results"][0]["inputs"] = "9223372036854775808";
+    nlohmann::json& result = file["run"]["work"][0]["partial_results"][0];
+    EXPECT_EQ(result["sweep"]["planned"], all);
+    result["inputs"] = result["results"] = "9223372036854775808";
     file["run"]["work"][0]["done"][0] = {index << 47U, (index + 1) << 47U};
   }
   EXPECT_THAT(merge({folder.write("0", halves[0].dump()), folder.write("1", halves[1].dump())}).out,

@@ -75,21 +75,22 @@ class ProcessSubject : public Subject {
     explicit Piping(const judge::InputMode& mode) : mode_(mode) {}
 
     void fill_results(const Batch& batch) override {
-      std::vector<std::uint32_t> values(batch.results->view<std::uint32_t>().size());
+      const std::span values(reinterpret_cast<std::uint32_t*>(batch.results->storage().data()),
+                             batch.results->view<std::uint32_t>().size());
       for (const judge::Tile& tile : batch.tiles()) {
         for (std::uint64_t index = 0; index < tile.inputs.count; ++index) {
-          values.at(tile.offset + index) = static_cast<std::uint32_t>(
+          values[tile.offset + index] = static_cast<std::uint32_t>(
               batch.is_list() ? batch.listed_arguments()[index]
                               : judge::argument_at(mode_, tile.inputs, 0, index, batch.seed));
         }
       }
-      const std::span bytes = std::as_writable_bytes(std::span(values));
+      const std::span bytes = std::as_writable_bytes(values);
       const std::string sent =
           folder_.write("inputs", {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
       test::run_shell("LC_ALL=C tr Z '[' <" + sent)
           .out.copy(reinterpret_cast<char*>(bytes.data()), bytes.size());
       for (std::uint32_t& value : values) value ^= static_cast<std::uint32_t>(batch.salt);
-      batch.plan->queue().upload(batch.plan->memory_of(*batch.results), bytes);
+      batch.plan->send(*batch.results);
     }
 
    private:

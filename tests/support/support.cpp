@@ -96,7 +96,7 @@ measure::PartialResult sweep(const Code& code, spec::Rule rule, measure::InputSp
 
 runtime::KernelPointer kernel_of(const Builtin& builtin, unsigned width, unsigned group_size,
                                  const std::optional<judge::InputMode>& mode) {
-  const subject::KernelSubject subject(nullptr, builtin, width);
+  const subject::KernelSubject subject(device_if_present("host"), builtin, width);
   return subject::subject_kernel(subject, mode.value_or(subject.list_mode()), group_size,
                                  runtime::most_turns);
 }

@@ -241,7 +241,8 @@ class Examination {
     const F64 half_ulp = max(power_of_two(binade_) * (0.5 / binade_length_), F64(0x1p-1022));
     error.radius = error.radius + select(from_rounded, half_ulp, F64(0.0));
     const Decision<L> within = compare(error);
-    const Mask is_rounded = from_rounded && result_binade_ == binade_ &&
+    // In a lower binade the floats are closer together, so half a ULP would not show which is nearest.
+    const Mask is_rounded = from_rounded && result_binade_ >= binade_ &&
                             abs((units_ - value_) - low_word_) + radius_ < 0.5 - 0x1p-30;
     // Beyond the format's range the rounded value is infinite.
     const Mask is_in_range = !from_rounded || !overflows(0.0 - radius_);

@@ -55,6 +55,11 @@ class Inspection {
     finding.conforms = {finding.conforms.yes && !undefined, finding.conforms.no || undefined};
     finding.imprecise = finding.imprecise && !undefined;
     finding.wrong_edge_case = finding.wrong_edge_case || undefined;  // No formula can make it conform.
+    // Such an input counts only if it misses a required flush, and then has no error to measure.
+    if (config_.must_flush) {
+      finding.ulp_error = select(undefined, F64(0.0), finding.ulp_error);
+      finding.measured = select(undefined, F64(0.0), finding.measured);
+    }
     excuse(finding, undefined, never);
     return finding;
   }

@@ -141,7 +141,7 @@ OddSeries fit_odd_series(const Formula& formula, double radius) {
   error +=
       size_bound(expand(formula, {-radius, radius}, next_order + 1, centre_precision).estimate(next_order)) *
       power;
-  fit.relative_error = safety * error / (least - error);
+  fit.relative_error = error < least ? safety * error / (least - error) : HUGE_VAL;
   return fit;
 }
 

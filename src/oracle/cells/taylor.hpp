@@ -29,6 +29,7 @@ using Expander = std::function<Series(Bounds x, long length, long precision)>;
 /// in t * unit_for(run), and every size is in units of 2^exponent().
 class TaylorFit {
  public:
+  /// The formula must outlive the fit.
   TaylorFit(const Formula& formula, const Format& format, Run run, Words words);
   TaylorFit(Expander expander, const Format& format, Run run, Words words);
 
