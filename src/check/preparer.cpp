@@ -89,7 +89,8 @@ PreparedJob& Preparer::look_ahead(std::span<const std::size_t> jobs) {
       group.push_back(jobs[place]);
       is_urgent = is_urgent || place < urgent;
     }
-    if (group.size() < group_size_ && !(is_urgent && place + 1 == jobs.size())) continue;
+    const bool is_last_chance = is_urgent && place + 1 == jobs.size();
+    if (group.size() < group_size_ && !is_last_chance) continue;
     start_group(std::exchange(group, {}), jobs.front());
     is_urgent = false;
   }

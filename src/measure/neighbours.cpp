@@ -52,7 +52,7 @@ NeighbourPass::NeighbourPass(subject::Subject& subject, const InputMode& mode, s
   std::ranges::copy(inputs.first(std::min(size, inputs.size())), std::back_inserter(calls_));
   fill_vectors(inputs, specials.size());
   for (const std::uint32_t call : slots_) std::ranges::copy(calls_[call], std::back_inserter(arguments_));
-  list_.emplace(subject, slots_.size(), mode);
+  list_ = std::make_unique<subject::ListRunner>(subject, slots_.size(), mode);
 }
 
 void NeighbourPass::fill_vectors(std::span<const Inputs> inputs, std::size_t specials) {
@@ -66,6 +66,7 @@ void NeighbourPass::fill_vectors(std::span<const Inputs> inputs, std::size_t spe
   std::minstd_rand random(width_);  // NOLINT(cert-msc32-c,cert-msc51-cpp): runs must repeat.
   const auto add_vector = [&](std::uint32_t first, std::uint32_t end) {
     for (unsigned lane = 0; lane < width_; ++lane)
+      // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a sweep has at least one input.
       slots_.push_back(first + static_cast<std::uint32_t>(random() % (end - first)));
   };
   for (std::uint32_t call = 0; call < all; ++call) {

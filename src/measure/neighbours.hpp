@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -36,7 +37,7 @@ class NeighbourPass {
   std::vector<Inputs> calls_;
   std::vector<std::uint32_t> slots_;  ///< The call in each lane of each vector.
   std::vector<Bits> arguments_;
-  std::optional<subject::ListRunner> list_;
+  std::unique_ptr<subject::ListRunner> list_;
 };
 
 /// Calls within the ranges in which one argument is a special value. The other arguments are values that the

@@ -133,8 +133,8 @@ std::optional<std::string> Cache::load(const CacheKey& key) const {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   // Entries hold code that will be run.
   struct stat status{};
-  if (fstat(file.number(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != geteuid() ||
-      static_cast<std::uint64_t>(status.st_size) > shelf_capacity_) {
+  if (file.number() < 0 || fstat(file.number(), &status) != 0 || !S_ISREG(status.st_mode) ||
+      status.st_uid != geteuid() || static_cast<std::uint64_t>(status.st_size) > shelf_capacity_) {
     return std::nullopt;
   }
   std::string entry = file.read_all().value_or("");

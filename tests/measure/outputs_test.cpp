@@ -52,7 +52,7 @@ TEST(Outputs, ComeFromOneCallAtEachInput) {
   EXPECT_EQ(found.verdict(), Verdict::pass);
   EXPECT_EQ(found.results, 2 * Count{found.inputs});
   // The guards make some calls of their own, and the first calls are repeated.
-  EXPECT_LT(calls, found.inputs + (2 * subject::first_call_inputs));
+  EXPECT_LT(calls, found.inputs + (Count{2} * subject::first_call_inputs));
 }
 
 TEST(Outputs, OneWrongResultIsFoundInEither) {

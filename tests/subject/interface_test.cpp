@@ -33,9 +33,11 @@ measure::PartialResult swept_exp(const Format& from, const Format& to, measure::
 }
 
 TEST(Signatures, AResultIsJudgedInItsOwnFormat) {
-  for (const auto& [from, to] : {std::pair{f32, bf16}, {f32, one_byte}, {f16, f32}}) {
+  for (const auto& formats : {std::pair{f32, bf16}, {f32, one_byte}, {f16, f32}}) {
+    const Format from = formats.first;
+    const Format to = formats.second;
     SCOPED_TRACE(to.name);
-    const auto found = [&, from = from, to = to](Rounding rounding) {
+    const auto found = [&](Rounding rounding) {
       measure::InputSpec inputs = test::all_between(-4, 4, from);
       inputs.samples = 2000;
       return swept_exp(from, to, inputs, [&](double value) { return to.encode(value, rounding); });

@@ -14,30 +14,31 @@
 namespace ulpscope::measure {
 namespace {
 
-using Kind = FailureSample::Kind;
-
 bool is_unary(const PartialResult& result) { return result.sweep && result.sweep->is_unary; }
 
-Kind kind_of(const Contract& contract, const Sample& sample) {
+FailureSample::Kind kind_of(const Contract& contract, const Sample& sample) {
   const Format& format = contract.signature.result;
-  if (format.is_integer() || contract.signature.arguments.front() != format) return Kind::other;
+  if (format.is_integer() || contract.signature.arguments.front() != format)
+    return FailureSample::Kind::other;
   const Bits x = sample.inputs[0];
-  if (!format.is_finite(x)) return Kind::other;
-  if (format.is_nan(sample.result)) return format.is_negative(x) ? Kind::nan_below : Kind::nan_above;
+  if (!format.is_finite(x)) return FailureSample::Kind::other;
+  if (format.is_nan(sample.result))
+    return format.is_negative(x) ? FailureSample::Kind::nan_below : FailureSample::Kind::nan_above;
   if (format.is_infinite(sample.result))
-    return format.is_negative(x) ? Kind::infinity_below : Kind::infinity_above;
+    return format.is_negative(x) ? FailureSample::Kind::infinity_below : FailureSample::Kind::infinity_above;
   // Beyond ordinary sizes, the rounding of the arguments and f32's range hide the pattern.
   const auto near_one = [](Bits bits) {
     const double size = std::abs(f64.decode(bits));
     return size >= 0x1p-6 && size < 0x1p7;
   };
-  return format == f64 && near_one(x) && near_one(sample.result) ? Kind::ordinary : Kind::other;
+  return format == f64 && near_one(x) && near_one(sample.result) ? FailureSample::Kind::ordinary
+                                                                 : FailureSample::Kind::other;
 }
 
 std::optional<std::string> narrowing(const std::vector<FailureSample>& failures) {
   std::vector<double> errors;
   for (const FailureSample& failure : failures) {
-    if (failure.kind == Kind::ordinary) errors.push_back(failure.ulp_error);
+    if (failure.kind == FailureSample::Kind::ordinary) errors.push_back(failure.ulp_error);
   }
   if (errors.size() < 8) return std::nullopt;
   std::ranges::sort(errors);
@@ -60,7 +61,8 @@ std::optional<std::string> flushing(const std::vector<FailureSample>& failures) 
 Names non_finite_results(const Format& format, const std::vector<FailureSample>& failures,
                          bool has_one_argument) {
   Names found;
-  for (const Kind kind : {Kind::nan_above, Kind::nan_below, Kind::infinity_above, Kind::infinity_below}) {
+  for (const auto kind : {FailureSample::Kind::nan_above, FailureSample::Kind::nan_below,
+                          FailureSample::Kind::infinity_above, FailureSample::Kind::infinity_below}) {
     std::optional<Bits> least;
     for (const FailureSample& failure : failures) {
       if (failure.kind == kind && failure.should_be_finite)
@@ -68,7 +70,7 @@ Names non_finite_results(const Format& format, const std::vector<FailureSample>&
     }
     if (!least) continue;
     const std::string what =
-        fmt::format("{} for finite results", kind <= Kind::nan_below ? "NaN" : "infinity");
+        fmt::format("{} for finite results", kind <= FailureSample::Kind::nan_below ? "NaN" : "infinity");
     const bool has_threshold = has_one_argument && std::abs(format.decode(*least)) >= 1;
     const std::string_view side = format.is_negative(*least) ? "below" : "above";
     found.push_back(has_threshold

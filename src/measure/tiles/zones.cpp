@@ -41,7 +41,7 @@ Zone zone_among(const Contract& contract, const std::vector<const Clause*>& clau
 
 class LineDivider {
  public:
-  LineDivider(const Contract& contract, const Runs& wanted) : contract_(contract), wanted_(&wanted) {}
+  LineDivider(Contract contract, const Runs& wanted) : contract_(std::move(contract)), wanted_(&wanted) {}
 
   std::vector<Zone> divide_all() && {
     const Format& format = contract_.format;
