@@ -14,15 +14,19 @@ inline bool admits_a_match(const Criterion& criterion) {
          (criterion.bounded == 0 || (admits(criterion.outward) && admits(criterion.inward)));
 }
 
-/// For an operation with a plain value.
+/// For an operation with a plain, real value.
 template <class L>
-typename L::Mask is_a_match(const JudgeConfig& config, const Scale& scale, const Operations<L>& operations,
-                            typename L::U64 bits) {
-  if (config.integer_result) return operations.accepts(bits);
-  const typename L::F64 result = scale.decode(bits);
+typename L::Mask is_the_value(const Operations<L>& operations, typename L::F64 result) {
   const auto [high, low] = operations.plain_value();
   const typename L::F64 rest = select(to_bits(result) == to_bits(high), low, typename L::F64(1.0));
   return rest == 0.0 || (is_nan(result) && is_nan(high));
+}
+
+/// For any operation with a plain value.
+template <class L>
+typename L::Mask is_a_match(const JudgeConfig& config, const Scale& scale, const Operations<L>& operations,
+                            typename L::U64 bits) {
+  return config.integer_result ? operations.accepts(bits) : is_the_value(operations, scale.decode(bits));
 }
 
 }  // namespace ulpscope::judge

@@ -23,6 +23,7 @@ class MatchScreen {
   [[gnu::flatten, gnu::noinline]] bool clears(TallyIn<L>& tally) {
     if (!config_.traits.has_plain_value || !admits_a_match(*block_.criterion) || config_.must_flush)
       return false;
+    if (is_run_of_f32()) return clears_run_of_f32(tally);
     StripeOf<U64> stripe;
     spread(stripe, block_.tile->inputs);
     U64 excused = no_bits;
@@ -50,6 +51,37 @@ class MatchScreen {
   [[nodiscard]] std::span<const std::uint64_t> misses() const { return misses_; }
 
  private:
+  [[nodiscard]] Bits input_at(std::uint64_t index) const { return block_.tile->inputs.axes[0].first + index; }
+
+  /// Whether the inputs are consecutive normal numbers of one binade, and the results are f32 too.
+  [[nodiscard]] bool is_run_of_f32() const {
+    const Bits field = input_at(block_.begin) >> 23U;
+    return config_.format == f32 && config_.input_mode.arity == 1 && !config_.input_mode.random &&
+           !config_.integer_result && field == input_at(block_.end - 1) >> 23U && (field + 1) % 256 > 1;
+  }
+
+  /// Such inputs are evenly spaced, so each is an exact sum, and nothing needs decoding.
+  [[gnu::flatten, gnu::noinline]] bool clears_run_of_f32(TallyIn<L>& tally) const {
+    const Bits first = input_at(block_.begin);
+    const double spacing = scale_.decode(first | 1U) - scale_.decode(first & ~Bits{1});
+    const F64 step = spacing * static_cast<double>(L::width);
+    F64 x = fma(to_real(L::indices(0)), F64(spacing), F64(scale_.decode(first)));
+    U64 bits = L::indices(first);
+    Mask matches = is_set(bits);
+    for (std::uint64_t index = block_.begin; index < block_.end; index += L::width) {
+      const Operations<L> operations(config_, scale_, {bits}, x);
+      matches = matches && !operations.is_undefined() &&
+                is_the_value(operations, L::load_f32(block_.results + (index * sizeof(float)), block_.salt));
+      x = x + step;
+      bits = bits + std::uint64_t{L::width};
+    }
+    if (!L::all(matches)) return false;
+    const PeakOf<F64, U64> peak{F64(0.0), L::indices(block_.begin)};
+    tally.judged = (block_.end - block_.begin) / L::width;
+    tally.peaks = {peak, peak, {}};
+    return true;
+  }
+
   const Block& block_;
   const JudgeConfig& config_;
   Scale scale_;

@@ -24,11 +24,15 @@ class Operations {
   using Mask = typename L::Mask;
 
   Operations(const JudgeConfig& config, const Scale& scale, const Arguments<U64>& bits)
+      : Operations(config, scale, bits, scale.decode(bits[0])) {}
+
+  /// For a caller that has the first argument's value already.
+  Operations(const JudgeConfig& config, const Scale& scale, const Arguments<U64>& bits, F64 x)
       : config_(config),
         operation_(config.operation),
         scale_(scale),
         bits_(bits),
-        x_(scale.decode(bits[0])),
+        x_(x),
         y_(x_),
         z_(x_),
         never_(is_set(bits[0] & no_bits)) {
