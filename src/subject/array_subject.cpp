@@ -1,6 +1,7 @@
 #include "subject/array_subject.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "judge/device/traced_records.hpp"
@@ -30,6 +31,14 @@ class ArraySubject::Arrays {
     judge::with_storage(formats_[argument].bytes(), [&]<class Stored>() {
       auto* elements = reinterpret_cast<Stored*>(chunks_[argument].bytes.data());
       for (std::uint32_t at = 0; at < count; ++at) elements[at] = static_cast<Stored>(value(at));
+    });
+  }
+
+  /// Counting in the element's own type keeps the vectorised loop narrow.
+  void fill_consecutive(std::size_t argument, std::uint32_t count, Bits first) {
+    judge::with_storage(formats_[argument].bytes(), [&]<class Stored>() {
+      auto* elements = reinterpret_cast<Stored*>(chunks_[argument].bytes.data());
+      std::iota(elements, elements + count, static_cast<Stored>(first));
     });
   }
 
@@ -100,7 +109,7 @@ class ArraySubject::ChunkCaller final : public Caller {
       const std::span listed = batch.listed_arguments().subspan((begin * mode_.arity) + which);
       arrays.fill(which, count, [&](std::size_t at) { return listed[at * mode_.arity]; });
     } else if (const judge::Axis axis = tile.inputs.axes.at(which); axis.span == 1 && axis.step == 1) {
-      arrays.fill(which, count, [first = axis.first + begin](std::uint32_t at) { return first + at; });
+      arrays.fill_consecutive(which, count, axis.first + begin);
     } else {
       std::array<Bits, chunk_length> drawn;
       loops.draw(
