@@ -49,8 +49,9 @@ void Plan::compile() {
   if (!programs_.empty()) return;
   std::vector<std::shared_ptr<Program>> programs;
   for (const auto& task : graph_.tasks) {
+    if (programs.emplace_back(task->program)) continue;
     profile_->record("compile " + task->kernel->code.name,
-                     [&] { programs.push_back(device_->program(*task->kernel)); });
+                     [&] { programs.back() = device_->program(*task->kernel); });
   }
   programs_ = std::move(programs);
 }

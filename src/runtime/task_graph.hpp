@@ -22,6 +22,8 @@ struct Task {
   std::shared_ptr<const Kernel> kernel;
   std::vector<std::variant<std::shared_ptr<Buffer>, std::uint64_t>> arguments;
   std::uint32_t groups = 0;  ///< Zero skips the task.
+  /// The kernel on the plan's device, if that is at hand. Even finding a compiled one takes milliseconds.
+  std::shared_ptr<Program> program;
 };
 
 /// Buffers, their transfers, and tasks that run in order. An execution copies in, runs, and copies out.

@@ -55,9 +55,9 @@ bool judges_itself(runtime::Device& device, const JudgeConfig& config, std::stri
          !host_is_quicker(device, config);
 }
 
-runtime::KernelPointer share(runtime::Kernel kernel) {
+runtime::Task task_of(runtime::Kernel kernel) {
   kernel.is_judge = true;
-  return std::make_shared<runtime::Kernel>(std::move(kernel));
+  return {std::make_shared<runtime::Kernel>(std::move(kernel))};
 }
 
 }  // namespace
@@ -93,17 +93,18 @@ void JudgeKernels::trace(unsigned most_threads) {
   for (const JudgeConfig& config : configs_) {
     OfOutput& own = kernels_.emplace_back();
     if (on_device) own.balls = config.balls;
-    if (compares_) own.comparison = share(judge::comparison_kernel(config, threads_));
-    own.judge = share(on_device ? runtime::Kernel{judge::trace_judge(config, threads_)}
-                                : judge::host_judge(config, instruction_set_for(choice_)));
+    if (compares_) own.comparison = task_of(judge::comparison_kernel(config, threads_));
+    own.judge = task_of(on_device ? runtime::Kernel{judge::trace_judge(config, threads_)}
+                                  : judge::host_judge(config, instruction_set_for(choice_)));
     if (on_device && judge::has_screen_kernel(config))
-      own.screen = share({judge::trace_screen(config, threads_)});
+      own.screen = task_of({judge::trace_screen(config, threads_)});
   }
 }
 
 std::vector<runtime::KernelPointer> JudgeKernels::all() const {
   std::vector<runtime::KernelPointer> kernels;
-  for (const OfOutput& own : kernels_) kernels.insert(kernels.end(), {own.judge, own.screen, own.comparison});
+  for (const OfOutput& own : kernels_)
+    kernels.insert(kernels.end(), {own.judge.kernel, own.screen.kernel, own.comparison.kernel});
   std::erase(kernels, nullptr);
   return kernels;
 }
@@ -111,14 +112,15 @@ std::vector<runtime::KernelPointer> JudgeKernels::all() const {
 void JudgeKernels::compile(runtime::Profile& profile) {
   runtime::with_fitting_groups(*device_, [&](unsigned most_threads) {
     if (most_threads < threads_) trace(most_threads);
-    const std::vector kernels = all();
-    programs_.resize(kernels.size());
+    const auto compile_task = [&](runtime::Task* task) {
+      profile.record("compile " + task->kernel->code.name,
+                     [&] { task->program = device_->program(*task->kernel); });
+    };
     std::vector<std::future<void>> compiling;
-    for (std::size_t index = 0; index < kernels.size(); ++index) {
-      compiling.push_back(std::async(std::launch::async, [&, index] {
-        profile.record("compile " + kernels[index]->code.name,
-                       [&] { programs_[index] = device_->program(*kernels[index]); });
-      }));
+    for (OfOutput& own : kernels_) {
+      for (runtime::Task* task : {&own.judge, &own.screen, &own.comparison}) {
+        if (task->kernel) compiling.push_back(std::async(std::launch::async, compile_task, task));
+      }
     }
     for (std::future<void>& compiled : compiling) compiled.get();
   });

@@ -5,8 +5,7 @@
 #include <vector>
 
 #include "measure/judge_types.hpp"
-#include "runtime/device.hpp"
-#include "runtime/profile.hpp"
+#include "runtime/task_graph.hpp"
 
 namespace ulpscope::measure {
 
@@ -18,10 +17,11 @@ bool suits_a_device(const oracle::BallPrograms& programs);
 /// The judge's kernels for each output of a sweep, and the device that runs them.
 class JudgeKernels {
  public:
+  /// Tasks with no arguments yet.
   struct OfOutput {
-    runtime::KernelPointer screen;  ///< Only on a device, where has_screen_kernel().
-    runtime::KernelPointer judge;
-    runtime::KernelPointer comparison;                  ///< Only where several subjects are compared.
+    runtime::Task screen;  ///< It has a kernel only on a device, where has_screen_kernel().
+    runtime::Task judge;
+    runtime::Task comparison;  ///< It has a kernel only where several subjects are compared.
     std::shared_ptr<const oracle::BallPrograms> balls;  ///< If the kernels look anything up in its table.
   };
 
@@ -49,7 +49,6 @@ class JudgeKernels {
   std::string name_;
   unsigned threads_ = 0;
   std::vector<OfOutput> kernels_;
-  std::vector<std::shared_ptr<runtime::Program>> programs_;  ///< Held, so that the device keeps them.
 };
 
 }  // namespace ulpscope::measure

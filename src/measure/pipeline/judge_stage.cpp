@@ -36,17 +36,17 @@ JudgeStage::JudgeStage(const JudgeKernels::OfOutput& kernels, const Layout& layo
       undecided_count_(buffer_of<std::uint32_t>("undecided count", 1)),
       undecided_(buffer_of<Undecided>("undecided", undecided_capacity)),
       screenings_(buffer_of<judge::ScreeningOf<double, std::uint64_t>>(
-          "screenings", kernels.screen ? most_tiles * kernels.screen->code.group_size : 0)),
-      ball_table_(buffer_of<double>("ball table", kernels.balls ? kernels.balls->table.size() : 0)) {
-  using runtime::Task;
+          "screenings", kernels.screen.kernel ? most_tiles * kernels.screen.kernel->code.group_size : 0)),
+      ball_table_(buffer_of<double>("ball table", kernels.balls ? kernels.balls->table.size() : 0)),
+      screen_(std::make_shared<runtime::Task>(kernels.screen)),
+      judge_(std::make_shared<runtime::Task>(kernels.judge)),
+      comparison_(std::make_shared<runtime::Task>(kernels.comparison)) {
   if (kernels.balls) std::ranges::copy(kernels.balls->table, ball_table_->view<double>().begin());
   const std::uint64_t later = 0;  // Salts and launch numbers are set for each launch.
-  judge_ = std::make_shared<Task>(
-      Task{kernels.judge,
-           {tiles_, results[0].buffer, layout.selection.seed(), later, cells_, criteria_, summaries_,
-            undecided_count_, undecided_, later, screenings_, ball_table_}});
-  screen_ = std::make_shared<Task>(Task{kernels.screen, judge_->arguments});
-  comparison_ = std::make_shared<Task>(Task{kernels.comparison});
+  judge_->arguments = {tiles_,      results[0].buffer, layout.selection.seed(), later,      cells_,
+                       criteria_,   summaries_,        undecided_count_,        undecided_, later,
+                       screenings_, ball_table_};
+  screen_->arguments = judge_->arguments;
   set_comparing({}, results, later);
 }
 
