@@ -88,14 +88,14 @@ class SpirvInShaders : public test::OnDevice {
     const std::string bytes = test::read_text(path);
     Spirv shader(bytes.size() / sizeof(std::uint32_t));
     std::memcpy(shader.data(), bytes.data(), bytes.size());
-    VulkanQueue queue(vulkan_adapters().usable.at(device->info().index));
-    const VulkanPipeline pipeline = queue.build(shader, 1, 0);
+    const auto context = std::make_shared<VulkanContext>(vulkan_adapters().usable.at(device->info().index));
+    VulkanQueue queue(context, 0);
+    VulkanPipeline pipeline = context->build(shader, 1, 0);
     const std::span contents = std::as_writable_bytes(std::span(numbers));
-    const VulkanBlock block = queue.acquire(contents.size());
-    queue.upload(block, contents);
-    queue.dispatch(pipeline, 1, std::array{VkDescriptorBufferInfo{block.buffer.get(), 0, contents.size()}},
-                   {});
-    queue.download(block, contents);
+    const auto memory = context->acquire(contents.size());
+    queue.upload(*memory, contents);
+    queue.launch(pipeline, 1, std::array<runtime::Argument, 1>{memory.get()});
+    queue.download(*memory, contents);
     return numbers;
   }
 

@@ -14,31 +14,13 @@
 namespace ulpscope::backends {
 namespace {
 
-class VulkanMemory : public runtime::Memory {
+class VulkanDevice : public runtime::Device {
  public:
-  VulkanMemory(std::shared_ptr<VulkanQueue> queue, std::size_t bytes)
-      : queue_(std::move(queue)), block_(queue_->acquire(bytes)), bytes_(bytes) {}
-  VulkanMemory(const VulkanMemory&) = delete;
-  VulkanMemory& operator=(const VulkanMemory&) = delete;
-  ~VulkanMemory() override { queue_->release(std::move(block_)); }
-
-  [[nodiscard]] const VulkanBlock& block() const { return block_; }
-  [[nodiscard]] VkDescriptorBufferInfo descriptor() const { return {block_.buffer.get(), 0, bytes_}; }
-
- private:
-  std::shared_ptr<VulkanQueue> queue_;
-  VulkanBlock block_;
-  std::size_t bytes_;
-};
-
-class VulkanDevice : public runtime::SingleQueueDevice {
- public:
-  explicit VulkanDevice(VulkanAdapter adapter)
-      : SingleQueueDevice(adapter.info), adapter_(std::move(adapter)) {}
+  explicit VulkanDevice(VulkanAdapter adapter) : Device(adapter.info), adapter_(std::move(adapter)) {}
 
   [[nodiscard]] std::string compiler() const override { return glslang_version(); }
 
-  void start() override { queue(); }
+  void start() override { queue_at(0); }
 
   /// Vulkan promises f64 no more than the precision of f32, so only a trial can tell.
   std::string f64_shortfall() override {
@@ -53,32 +35,14 @@ class VulkanDevice : public runtime::SingleQueueDevice {
   }
 
   std::unique_ptr<runtime::Memory> allocate(std::span<std::byte> host) override {
-    return std::make_unique<VulkanMemory>(queue(), host.size());
+    return context()->acquire(host.size());
   }
 
-  void upload(runtime::Memory& memory, std::span<const std::byte> bytes) override {
-    queue()->upload(static_cast<VulkanMemory&>(memory).block(), bytes);
+  runtime::Queue& queue_at(unsigned index) override {
+    std::call_once(is_made_.at(index),
+                   [&] { queues_.at(index) = std::make_unique<VulkanQueue>(context(), index); });
+    return *queues_.at(index);
   }
-
-  void download(runtime::Memory& memory, std::span<std::byte> bytes) override {
-    queue()->download(static_cast<VulkanMemory&>(memory).block(), bytes);
-  }
-
-  void launch(runtime::Program& program, std::uint32_t groups,
-              std::span<const runtime::Argument> arguments) override {
-    std::vector<VkDescriptorBufferInfo> buffers;
-    std::vector<std::uint64_t> scalars;
-    for (const runtime::Argument& argument : arguments) {
-      if (runtime::Memory* const* memory = std::get_if<runtime::Memory*>(&argument)) {
-        buffers.push_back(static_cast<VulkanMemory&>(**memory).descriptor());
-      } else {
-        scalars.push_back(std::get<std::uint64_t>(argument));
-      }
-    }
-    queue()->dispatch(static_cast<VulkanPipeline&>(program), groups, buffers, scalars);
-  }
-
-  void finish() override { queue()->finish(); }
 
  protected:
   std::shared_ptr<runtime::Program> compile(const runtime::Kernel& kernel,
@@ -101,22 +65,24 @@ class VulkanDevice : public runtime::SingleQueueDevice {
                                     shared_bytes));
     }
     const Spirv shader = build_shader(kernel, source, adapter_);
-    return std::make_shared<VulkanPipeline>(queue()->build(shader, buffers, scalars));
+    return std::make_shared<VulkanPipeline>(context()->build(shader, buffers, scalars));
   }
 
  private:
-  std::shared_ptr<VulkanQueue> queue() {
+  const std::shared_ptr<VulkanContext>& context() {
     const std::scoped_lock lock(starting_);
-    if (!queue_) {
+    if (!context_) {
       const DefaultFloatEnvironment environment;
-      queue_ = std::make_shared<VulkanQueue>(adapter_);
+      context_ = std::make_shared<VulkanContext>(adapter_);
     }
-    return queue_;
+    return context_;
   }
 
   VulkanAdapter adapter_;
   std::mutex starting_;
-  std::shared_ptr<VulkanQueue> queue_;
+  std::shared_ptr<VulkanContext> context_;
+  std::array<std::once_flag, runtime::most_queues> is_made_;
+  std::array<std::unique_ptr<VulkanQueue>, runtime::most_queues> queues_;
   std::mutex probing_;
   std::optional<std::string> shortfall_;
 };
