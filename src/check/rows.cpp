@@ -44,7 +44,7 @@ report::Row row_of(report::Row heading, const measure::PartialResult& result, bo
   row.misrounded = result.misrounded;
   add_worst_cases(row, result);
   row.error_profile = result.error_profile;
-  row.diagnosis = measure::diagnose(result, row.format);
+  row.diagnosis = measure::diagnose(result, row.format, row.to);
   row.notes = result.all_notes();
   row.judge = result.judge;
   row.seconds = result.seconds;

@@ -51,6 +51,15 @@ TEST_F(Narrow, TheUsualFaultsAreDiagnosed) {
   expect("check convert --type f64 --to bf16 --quick" + own("twice"), 1, {"rounded twice, through f32"});
 }
 
+TEST_F(Narrow, AFunctionWithAnotherResultTypeIsDiagnosedInBothTypes) {
+  expect(
+      "check --reference tanh --expr '(expf(2 * x) - 1) / (expf(2 * x) + 1)' --to bf16 --range 1:64 "
+      "--max-ulp 1",
+      1, {"NaN for finite results above x = 44.36"});
+  expect("check --reference sqrt --expr 'sqrtf(x)' --to bf16 --range 1:2 --max-rel 1e-5", 1,
+         {"no bf16 could meet"});
+}
+
 TEST_F(Narrow, AClaimedModeOrBookMakesThoseRight) {
   expect("check convert --to bf16 --quick --rounding zero" + own("chop"), 0);
   expect("check convert --to bf16 --quick --rounding away" + own("away"), 0);

@@ -18,21 +18,21 @@ bool is_unary(const PartialResult& result) { return result.sweep && result.sweep
 
 FailureSample::Kind kind_of(const Contract& contract, const Sample& sample) {
   const Format& format = contract.signature.result;
-  if (format.is_integer() || contract.signature.arguments.front() != format)
-    return FailureSample::Kind::other;
+  const Format& from = contract.signature.arguments.front();
   const Bits x = sample.inputs[0];
-  if (!format.is_finite(x)) return FailureSample::Kind::other;
+  if (format.is_integer() || from.is_integer() || !from.is_finite(x)) return FailureSample::Kind::other;
   if (format.is_nan(sample.result))
-    return format.is_negative(x) ? FailureSample::Kind::nan_below : FailureSample::Kind::nan_above;
+    return from.is_negative(x) ? FailureSample::Kind::nan_below : FailureSample::Kind::nan_above;
   if (format.is_infinite(sample.result))
-    return format.is_negative(x) ? FailureSample::Kind::infinity_below : FailureSample::Kind::infinity_above;
+    return from.is_negative(x) ? FailureSample::Kind::infinity_below : FailureSample::Kind::infinity_above;
   // Beyond ordinary sizes, the rounding of the arguments and f32's range hide the pattern.
   const auto near_one = [](Bits bits) {
     const double size = std::abs(f64.decode(bits));
     return size >= 0x1p-6 && size < 0x1p7;
   };
-  return format == f64 && near_one(x) && near_one(sample.result) ? FailureSample::Kind::ordinary
-                                                                 : FailureSample::Kind::other;
+  return format == f64 && from == f64 && near_one(x) && near_one(sample.result)
+             ? FailureSample::Kind::ordinary
+             : FailureSample::Kind::other;
 }
 
 std::optional<std::string> narrowing(const std::vector<FailureSample>& failures) {
@@ -125,7 +125,7 @@ void study_rounding(FailureSample& failure, const Contract& contract) {
   failure.is_through_f16 = gives({.through = f16});
 }
 
-Names patterns_in(const Format& format, const PartialResult& result) {
+Names patterns_in(const Format& format, const Format& to, const PartialResult& result) {
   std::vector<FailureSample> failures = result.failure_samples;
   thin_out(failures);
   if (failures.empty()) return {};
@@ -138,7 +138,7 @@ Names patterns_in(const Format& format, const PartialResult& result) {
   if (const auto flushed = flushing(failures)) found.push_back(*flushed);
   if (std::ranges::any_of(failures, &FailureSample::is_nearest)) {
     found.push_back(fmt::format("no {} could meet the bound at {} failing inputs: even the nearest fails",
-                                format.name,
+                                to.name,
                                 std::ranges::all_of(failures, &FailureSample::is_nearest) ? "the" : "some"));
   }
   std::ranges::move(wrong_roundings(failures), std::back_inserter(found));
@@ -206,8 +206,8 @@ void study_failures(std::vector<FailureSample>& samples, std::span<const Contrac
   }
 }
 
-Names diagnose(const PartialResult& result, const Format& format) {
-  Names all = patterns_in(format, result);
+Names diagnose(const PartialResult& result, const Format& format, const std::optional<Format>& to) {
+  Names all = patterns_in(format, to.value_or(format), result);
   if (result.failure_kinds.contains(FailureKind::varies))
     all.emplace_back("results vary: the same input gave another result in one of the first calls");
   if (result.failure_kinds.contains(FailureKind::neighbours))

@@ -14,6 +14,6 @@ FailureSample failure_sample_of(const Contract& contract, const Sample& sample);
 void study_failures(std::vector<FailureSample>& samples, std::span<const Contract> contracts);
 
 /// Patterns in the failures that point to their cause. If no bound applied, huge errors take their place.
-Names diagnose(const PartialResult& result, const Format& format);
+Names diagnose(const PartialResult& result, const Format& format, const std::optional<Format>& to = {});
 
 }  // namespace ulpscope::measure

@@ -13,7 +13,8 @@ using spec::Clause;
 bool has_few_inputs(const Signature& signature) {
   int bits = 0;
   for (const Format& format : signature.arguments) bits += format.width;
-  return bits <= tf32.width;
+  constexpr int most_bits = 19;
+  return bits <= most_bits;
 }
 
 /// A cell is as precise as its arguments' format, and reaches as far.
