@@ -1,6 +1,9 @@
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include "cts/suite.hpp"
+#include "support/runs.hpp"
 #include "support/support.hpp"
 
 namespace ulpscope::cts {
@@ -130,6 +133,16 @@ TEST_F(CtsOnPocl, AConversionThatFlushesUnaskedFails) {
   EXPECT_THAT(outcome.out, HasSubstr("*** 627) convert_intn_sat_rtp( floatn ) FAILED **"));
   EXPECT_THAT(outcome.out, HasSubstr("conversions FAILED\nFAILED 1 of 2 sub-tests.\nFAILED test."));
   EXPECT_EQ(run("--suite conversions -w -1 -z int_sat_rtp_float").status, 0);
+}
+
+TEST_F(CtsOnPocl, ANanThatDoesNotSaturateToZeroIsOnlyAWarning) {
+  only_pocl += fmt::format(
+      " OPENCL_LAYERS='{}' MOCK_REDEFINE='convert_int_sat:isnan(x) ? INT_MIN : convert_int_sat(x)'",
+      test::built_file("libulpscope_faulty_driver.so").string());
+  const auto outcome = run("--suite conversions -w -1 int_sat_float");
+  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  EXPECT_THAT(outcome.out, HasSubstr("WARNING: Error for vector size 1:  *0x00000000 vs 0x80000000"));
+  EXPECT_THAT(outcome.out, HasSubstr("conversions passed"));
 }
 
 TEST_F(CtsOnPocl, PrintsTheSuitesLinesAndFile) {

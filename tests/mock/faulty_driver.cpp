@@ -2,8 +2,9 @@
 // with spaces between: when (context, build or launch), what the kernel's source must hold, and what happens.
 // MOCK_GPU makes the device call itself a GPU, and MOCK_VENDOR is its maker's number. MOCK_MEMORY is the most
 // bytes that its buffers may hold together. MOCK_GROUP is the most work-items that any kernel allows in a
-// group. MOCK_EMBEDDED makes it an embedded device with no 64-bit types. Each context and each build from
-// source is told on stderr, and with MOCK_TELL each launch.
+// group. MOCK_EMBEDDED makes it an embedded device with no 64-bit types. MOCK_REDEFINE, such as
+// `sin:cos(x)`, gives a built-in of one argument another meaning. Each context and each build from source is
+// told on stderr, and with MOCK_TELL each launch.
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
@@ -15,6 +16,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <regex>
 #include <sstream>
 #include <string>
 
@@ -64,7 +66,16 @@ cl_context create_context(const cl_context_properties* properties, cl_uint count
 cl_program create_program(cl_context context, cl_uint count, const char** texts, const std::size_t* lengths,
                           cl_int* status) {
   std::fputs("mock: source\n", stderr);
-  return driver->clCreateProgramWithSource(context, count, texts, lengths, status);
+  const char* setting = std::getenv("MOCK_REDEFINE");
+  if (setting == nullptr) return driver->clCreateProgramWithSource(context, count, texts, lengths, status);
+  std::string name;
+  std::string meaning;
+  std::istringstream words(setting);
+  std::getline(std::getline(words, name, ':'), meaning);
+  const std::string source = "#define MOCKED(x) (" + meaning + ")\n" +
+                             std::regex_replace(*texts, std::regex("\\b" + name + "\\("), "MOCKED(");
+  const char* text = source.c_str();
+  return driver->clCreateProgramWithSource(context, 1, &text, nullptr, status);
 }
 
 cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
