@@ -34,6 +34,45 @@ def test_one_wrong_result_on_a_slow_stream_of_its_own_is_found(cuda_torch):
     assert result.failures == 1
 
 
+@pytest.mark.parametrize("skew", [0, 1])
+def test_a_function_may_write_every_call_to_the_same_array(cuda_torch, skew):
+    torch = cuda_torch
+    out = torch.empty(2**26 + 1, device="cuda")
+
+    def function(x):
+        return torch.neg(torch.where(x == 1234.5, -x, x), out=out[skew : skew + len(x)])
+
+    result = ulpscope.check(function, "-x", xp=torch, device="cuda", max_ulp=0)
+    assert (result.failures, result.failing_input) == (1, (1234.5,))
+    comparison = ulpscope.compare(function, lambda x: torch.neg(x, out=out[: len(x)]), "-x", xp=torch, device="cuda")
+    assert comparison.differences == 1
+
+
+def test_a_function_may_return_its_argument(cuda_torch):
+    assert ulpscope.assert_accurate(lambda x: x.neg_(), "-x", xp=cuda_torch, device="cuda", max_ulp=0).exhaustive
+
+
+@pytest.mark.parametrize("dtype", ["f32", "f64"])
+def test_it_holds_under_2_gib_and_gives_all_back(cuda_torch, dtype):
+    torch = cuda_torch
+    free = []
+
+    def function(x):
+        free.append(torch.cuda.mem_get_info()[0])
+        return torch.exp(x)
+
+    def free_now():
+        torch.cuda.empty_cache()
+        return torch.cuda.mem_get_info()[0]
+
+    # The first check loads kernels, which stay.
+    ulpscope.check(torch.exp, "exp", device="cuda", dtype=dtype)
+    before = free_now()
+    ulpscope.check(function, "exp", xp=torch, device="cuda", dtype=dtype)
+    assert 2**28 < before - min(free) < 2**31
+    assert before - free_now() < 2**24
+
+
 def test_a_gradient_and_a_compiled_function(cuda_torch):
     torch = cuda_torch
     assert "vanishes" in ulpscope.check(torch.tanh, "tanh", device="cuda", grad=True, max_ulp=4).text

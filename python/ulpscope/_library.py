@@ -52,7 +52,7 @@ def _library() -> ctypes.CDLL:
     library.ulpscope_decode.argtypes = (ctypes.c_char_p, ctypes.c_uint64)
     library.ulpscope_decode.restype = ctypes.c_double
     library.ulpscope_set_rounding.argtypes = (ctypes.c_char_p,)
-    library.ulpscope_set_rounding.restype = None
+    library.ulpscope_restore_rounding.restype = None
     return library
 
 
@@ -61,11 +61,11 @@ def in_rounding_mode(function: Callable[..., Any], mode: str) -> Callable[..., A
 
     def call(*arguments: Any) -> Any:
         __tracebackhide__ = True
-        _library().ulpscope_set_rounding(mode.encode())
+        earlier = _library().ulpscope_set_rounding(mode.encode())
         try:
             return function(*arguments)
         finally:
-            _library().ulpscope_set_rounding(b"nearest")
+            _library().ulpscope_restore_rounding(earlier)
 
     return call
 

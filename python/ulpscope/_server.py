@@ -48,8 +48,8 @@ class Server:
         self._bar: ProgressBar | None = None
         #: By the number of their function: each array's address, and the array.
         self._arrays: dict[int, list[tuple[int, Array]]] = {}
-        #: The latest results, by the address of their first argument's array.
-        self._results: dict[int, Array] = {}
+        #: The run reads the latest call's results until it asks for the next call.
+        self._results: Array = None
 
     def run(self, settings: Json, label: str, progress: bool | None) -> Json:
         __tracebackhide__ = True
@@ -87,21 +87,18 @@ class Server:
 
     def _release(self) -> None:
         self._arrays.clear()
-        self._results.clear()
+        self._results = None
 
     def _call(self, message: Message) -> int:
         __tracebackhide__ = True
         framework = self._framework
         arguments = []
-        starts = []
         for address in filter(None, message.arguments):
             before = (each for each in self._arrays[message.function] if each[0] <= address)
             start, array = max(before, key=lambda each: each[0])
             arguments.append(framework.part(array, (address - start) // framework.format.size, message.count))
-            starts.append(start)
-        # The run has read an array's last results by the time that it uses the array again.
-        self._results.pop(starts[0], None)
+        self._results = None
         results = self._functions[message.function](*arguments)
         framework.validate(results, message.count)
-        self._results[starts[0]], found = framework.finished(results)
+        self._results, found = framework.finished(results)
         return found

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <bit>
+#include <cfenv>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
@@ -30,8 +31,7 @@ class Callable final : public BatchFunction {
   void call(Arrays arguments, std::size_t count, const std::function<void(Arrays)>& take) override {
     Message request{Message::Kind::call, number_, count};
     std::ranges::copy(arguments, request.arguments.begin());
-    // Python keeps the results until these arguments' arrays are used again.
-    take(std::array{static_cast<const std::byte*>(exchange_->ask(request))});
+    exchange_->ask_for_results(request, [&](const std::byte* results) { take(std::array{results}); });
   }
 
  private:
@@ -207,10 +207,14 @@ double ulpscope_decode(const char* name, std::uint64_t bits) {
   return format.decode(bits >> format.padding);
 }
 
-/// For the calling thread, by a name that exists.
-void ulpscope_set_rounding(const char* name) {
+/// For the calling thread, by a name that exists. Gives what ulpscope_restore_rounding() takes.
+int ulpscope_set_rounding(const char* name) {
+  const int earlier = std::fegetround();
   ulpscope::backends::set_rounding_mode(ulpscope::rounding_named(name));
+  return earlier;
 }
+
+void ulpscope_restore_rounding(int earlier) { std::fesetround(earlier); }
 
 /// After ulpscope_outcome().
 void ulpscope_release(void* run) { delete static_cast<Run*>(run); }

@@ -47,6 +47,14 @@ class Exchange {
     return message_.address;
   }
 
+  /// Asks for a call. No other is made until `take` returns, since a function may write every call's results
+  /// to the same array.
+  void ask_for_results(const Message& call, const std::function<void(const std::byte*)>& take) {
+    std::unique_lock turn(results_turn_, std::defer_lock);
+    if (!soon([&] { return turn.try_lock(); })) turn.lock();
+    take(static_cast<const std::byte*>(ask(call)));
+  }
+
   /// Takes the answer to the last request from the message, and replaces it with the next. That has the kind
   /// `none` if a tenth of a second passes first, so that Python can see Ctrl-C.
   void serve(Message& message) {
@@ -86,16 +94,23 @@ class Exchange {
     changed_.notify_all();
   }
 
-  /// Waking a thread takes longer than many calls do, so this polls for a moment first.
-  bool wait_for(std::unique_lock<std::mutex>& lock, const std::function<bool()>& condition) {
+  /// Waking a thread takes longer than many calls do, so every wait starts by polling for a moment.
+  static bool soon(const std::function<bool()>& condition) {
     using namespace std::chrono;
-    lock.unlock();
-    for (const auto end = steady_clock::now() + 200us; !condition() && steady_clock::now() < end;)
-      std::this_thread::yield();
-    lock.lock();
-    return changed_.wait_for(lock, 100ms, condition);
+    for (const auto end = steady_clock::now() + 500us; !condition(); std::this_thread::yield()) {
+      if (steady_clock::now() > end) return false;
+    }
+    return true;
   }
 
+  bool wait_for(std::unique_lock<std::mutex>& lock, const std::function<bool()>& condition) {
+    lock.unlock();
+    soon(condition);
+    lock.lock();
+    return changed_.wait_for(lock, std::chrono::milliseconds(100), condition);
+  }
+
+  std::mutex results_turn_;
   std::mutex turn_;
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -44,6 +44,10 @@ class BatchSubject::BatchCaller : public Caller {
   [[nodiscard]] std::size_t place_of(const Batch& batch, const judge::Tile& tile) const {
     return (tile.offset - (batch.output * judge::room_for(tile.inputs.count))) / subject_->outputs().size();
   }
+  [[nodiscard]] std::size_t places_in(const Batch& batch) const {
+    const judge::Tile& last = batch.tiles().back();
+    return batch.is_list() ? last.inputs.count : place_of(batch, last) + judge::room_for(last.inputs.count);
+  }
   [[nodiscard]] const BatchSubject& subject() const { return *subject_; }
   [[nodiscard]] const judge::InputMode& mode() const { return mode_; }
 
@@ -51,9 +55,7 @@ class BatchSubject::BatchCaller : public Caller {
   [[nodiscard]] std::vector<ArrayCall> calls_of(const Batch& batch,
                                                 const std::vector<std::size_t>& lengths) const {
     if (!batch.calls.empty()) return {batch.calls.begin(), batch.calls.end()};
-    const judge::Tile& last = batch.tiles().back();
-    std::size_t left =
-        batch.is_list() ? last.inputs.count : place_of(batch, last) + judge::room_for(last.inputs.count);
+    std::size_t left = places_in(batch);
     if (batch.is_list() && left <= longest_short_array) return {{left, left}};
     std::vector<ArrayCall> calls;
     for (; left > 0; left -= calls.back().inputs) {
@@ -146,9 +148,15 @@ class BatchSubject::DeviceCaller final : public BatchCaller {
 
   void store_results(const Batch& batch, std::size_t first, std::size_t count,
                      BatchFunction::Arrays results) override {
-    const std::array<runtime::Argument, 5> arguments{reinterpret_cast<std::uintptr_t>(results.front()),
-                                                     &batch.plan->memory_of(*batch.results), batch.salt,
-                                                     first, count};
+    const auto address = reinterpret_cast<std::uintptr_t>(results.front());
+    const Format& format = subject().signature(0).result;
+    const bool is_as_stored = format.padding == 0 && format.bytes() > 1;
+    if (batch.lend && is_as_stored && count == places_in(batch)) {
+      batch.lend(address);
+      return;
+    }
+    const std::array<runtime::Argument, 5> arguments{address, &batch.plan->memory_of(*batch.results),
+                                                     batch.salt, first, count};
     batch.plan->queue().launch(*programs_[2], groups_for(count, copied_by_a_group), arguments);
     batch.plan->queue().finish();
   }
@@ -169,11 +177,11 @@ std::vector<std::size_t> BatchSubject::array_lengths() const {
   // On the host, longer arrays would leave the cache.
   std::vector<std::size_t> lengths{1U << 13U, 1U << 20U};
   if (is_on_host()) return lengths;
-  // Three batches are under way at a time, each with the function's own array of results. That is under 2
-  // GiB.
-  std::size_t bytes = 2 * std::max<std::size_t>(result_bytes(), 1);
-  for (const Format& format : argument_formats()) bytes += format.bytes();
-  lengths.push_back(std::min<std::size_t>((9U << 26U) / bytes, 1U << 26U) >> 22U << 22U);
+  // There are two sets of arguments, two buffers of results, and the function's own array. With the judge's
+  // other buffers, that is under 2 GiB.
+  std::size_t bytes = 3 * std::max<std::size_t>(result_bytes(), 1);
+  for (const Format& format : argument_formats()) bytes += 2 * format.bytes();
+  lengths.push_back(std::min<std::size_t>((3U << 29U) / bytes, 1U << 26U) >> 22U << 22U);
   return lengths;
 }
 

@@ -38,6 +38,9 @@ struct Batch {
   std::uint64_t seed = 0;
   std::uint64_t salt = 0;
   std::span<const ArrayCall> calls;  ///< How to divide a list. If there are none, the subject chooses.
+  /// If this is set, a subject that has the whole batch's results in an array of its own may pass that
+  /// array's address on the device, and store nothing. The array has no salt, and lasts until this returns.
+  std::function<void(std::uint64_t address)> lend;
 
   [[nodiscard]] std::span<const judge::Tile> tiles() const {
     return inputs->view<judge::Tile>().first(tile_count);

@@ -44,6 +44,8 @@ BatchRunner::BatchRunner(const subject::Subjects& subjects, const JudgeKernels& 
   for (const JudgeStage& stage : stages_) stage.add_to(judging);
   subject_plan_ = std::make_unique<runtime::Plan>(is_apart ? running : judging, device, profile, queue);
   if (is_apart) judge_plan_ = std::make_unique<runtime::Plan>(judging, judges.device(), profile);
+  may_borrow_ =
+      subjects.size() == 1 && !is_apart && device->info().is_gpu && subjects.front()->takes_whole_batches();
   batch_ = {.plan = subject_plan_.get(), .seed = outputs.front()->layout.selection.seed()};
 }
 
@@ -75,6 +77,8 @@ void BatchRunner::select_buffer(std::size_t width) {
   latest_ = &results_.at(width == 0 ? 0 : 1);
   // The top bit of the exponent alternates, so that the last launch's results are always far off.
   latest_->salt = (random_() & ~alternating_bits_) | (~latest_->salt & alternating_bits_);
+  latest_->elsewhere.reset();
+  batch_.lend = nullptr;
   batch_.results = latest_->buffer.get();
   batch_.salt = latest_->salt;
 }
@@ -113,8 +117,24 @@ void BatchRunner::collect(std::size_t output, std::span<const Tile> tiles, const
     judge(output, half, receive);
 }
 
+/// Copying the results would take as long as most functions do.
+void BatchRunner::run_borrowing(const Receiver& receive) {
+  batch_.lend = [&](std::uint64_t address) {
+    latest_->elsewhere = address;
+    judge(0, receive);
+    stages_.front().set_idle();
+  };
+  stages_.front().set_idle(loaded_.front());
+  execute(0, false);
+  if (!latest_->elsewhere) judge(0, receive);
+}
+
 void BatchRunner::run(const Receiver& receive) {
   select_buffer(0);
+  if (may_borrow_) {
+    run_borrowing(receive);
+    return;
+  }
   for (std::size_t output = 0; output < stages_.size(); ++output)
     stages_[output].set_judging(loaded_[output], *latest_, random_(), judge_plan());
   execute(0);

@@ -42,7 +42,8 @@ class BatchRunner {
   void run(const Receiver& receive);
   /// Runs a further width, and says for each output how many results differ from the first width's.
   std::vector<std::uint64_t> run_beside(std::size_t width);
-  /// Judges one output's latest results as they stand.
+  /// Judges one output's latest results as they stand. Not after run() with one subject, which may have lent
+  /// them.
   void judge(std::size_t output, const Receiver& receive);
 
   /// See subject::Caller::check_finished().
@@ -61,6 +62,7 @@ class BatchRunner {
   void select_buffer(std::size_t width);
   /// Runs that subject, if any, and then whatever the stages are set to do.
   void execute(std::optional<std::size_t> width, bool runs_stages = true);
+  void run_borrowing(const Receiver& receive);
   void judge(std::size_t output, std::span<const Tile> tiles, const Receiver& receive);
   void collect(std::size_t output, std::span<const Tile> tiles, const Receiver& receive);
   std::vector<std::uint64_t> compare_after(std::optional<std::size_t> width);
@@ -71,6 +73,7 @@ class BatchRunner {
   unsigned stored_bytes_;
   Bits alternating_bits_ = 0;
   std::uint64_t batch_length_;
+  bool may_borrow_ = false;  ///< Whether the judge may read a subject's results where they lie.
   std::mt19937_64 random_{std::random_device()()};
   std::vector<std::vector<Tile>> loaded_;
   std::uint64_t loaded_inputs_ = 0;

@@ -23,6 +23,8 @@ struct Output {
 struct Results {
   std::shared_ptr<runtime::Buffer> buffer;
   std::uint64_t salt = 0;
+  /// The device's address of the results, where the subject has lent them. They then have no salt.
+  std::optional<std::uint64_t> elsewhere;
 };
 
 /// Valid until the stage is used again.
