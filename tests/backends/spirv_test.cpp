@@ -89,7 +89,7 @@ class SpirvInShaders : public test::OnDevice {
     Spirv shader(bytes.size() / sizeof(std::uint32_t));
     std::memcpy(shader.data(), bytes.data(), bytes.size());
     const auto context = std::make_shared<VulkanContext>(vulkan_adapters().usable.at(device->info().index));
-    VulkanQueue queue(context, 0);
+    VulkanQueue queue(context);
     VulkanPipeline pipeline = context->build(shader, 1, 0);
     const std::span contents = std::as_writable_bytes(std::span(numbers));
     const auto memory = context->acquire(contents.size());

@@ -112,8 +112,8 @@ VulkanAdapter survey(VkPhysicalDevice handle) {
                                   limits.maxComputeSharedMemorySize / shared_bytes_per_thread}),
       .max_buffer_bytes = std::ranges::min({std::uint64_t{limits.maxStorageBufferRange},
                                             v11.maxMemoryAllocationSize, adapter.local_bytes / 4})};
+  // All feed one VkQueue, since NVIDIA's driver takes longer over several.
   if (info.is_gpu) info.queues = 4;
-  adapter.queue_count = std::min(info.queues, family->queueCount);
   if (adapter.has_f16) info.formats.push_back(f16);
   info.formats.push_back(f32);
   if (info.has_f64) info.formats.push_back(f64);
@@ -130,11 +130,11 @@ VulkanObject<VkDevice> VulkanAdapter::open() const {
   features.head.features.shaderFloat64 = info.has_f64 ? VK_TRUE : VK_FALSE;
   features.head.features.shaderInt16 = features.v11.storageBuffer16BitAccess = has_int16 ? VK_TRUE : VK_FALSE;
   features.v12.shaderFloat16 = has_f16 ? VK_TRUE : VK_FALSE;
-  const std::vector priorities(queue_count, 1.0F);
+  const float priority = 1;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       .queueFamilyIndex = queue_family,
-                                      .queueCount = queue_count,
-                                      .pQueuePriorities = priorities.data()};
+                                      .queueCount = 1,
+                                      .pQueuePriorities = &priority};
   const VkDeviceCreateInfo wanted{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                   .pNext = &features.head,
                                   .queueCreateInfoCount = 1,

@@ -17,12 +17,11 @@ struct VulkanAdapter {
   VkPhysicalDeviceMemoryProperties memory{};
   std::uint64_t local_bytes = 0;  ///< Of its largest device-local heap.
   std::uint32_t queue_family = 0;
-  std::uint32_t queue_count = 1;  ///< How many of that family we use.
   FloatControls float_controls;
   bool has_int16 = false;  ///< In arithmetic and in buffers.
   bool has_f16 = false;
 
-  /// A logical device with those queues, and every arithmetic type that the adapter has.
+  /// A logical device with one queue, and every arithmetic type that the adapter has.
   [[nodiscard]] VulkanObject<VkDevice> open() const;
 };
 

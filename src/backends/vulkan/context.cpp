@@ -17,18 +17,15 @@ std::size_t capacity_for(std::size_t bytes) {
 
 }  // namespace
 
-VulkanContext::VulkanContext(VulkanAdapter adapter)
-    : adapter_(std::move(adapter)), device_(adapter_.open()), queues_(adapter_.queue_count) {
-  for (std::uint32_t index = 0; index < queues_.size(); ++index)
-    vulkan().vkGetDeviceQueue(device_.get(), adapter_.queue_family, index, &queues_[index].handle);
+VulkanContext::VulkanContext(VulkanAdapter adapter) : adapter_(std::move(adapter)), device_(adapter_.open()) {
+  vulkan().vkGetDeviceQueue(device_.get(), adapter_.queue_family, 0, &queue_);
 }
 
-void VulkanContext::submit(unsigned queue, VkCommandBuffer commands, VkFence fence) {
+void VulkanContext::submit(VkCommandBuffer commands, VkFence fence) {
   const VkSubmitInfo work{
       .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
-  SharedQueue& shared = queues_[queue % queues_.size()];
-  const std::scoped_lock lock(shared.mutex);
-  check_vulkan(vulkan().vkQueueSubmit(shared.handle, 1, &work, fence), "launch a kernel");
+  const std::scoped_lock lock(queue_mutex_);
+  check_vulkan(vulkan().vkQueueSubmit(queue_, 1, &work, fence), "launch a kernel");
 }
 
 VulkanPipeline VulkanContext::build(const Spirv& shader, std::uint32_t buffers, std::uint32_t scalars) const {

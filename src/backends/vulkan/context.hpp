@@ -3,7 +3,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <vector>
 
 #include "backends/vulkan/adapter.hpp"
 #include "backends/vulkan/spirv.hpp"
@@ -31,7 +30,8 @@ struct VulkanPipeline : runtime::Program {
   VulkanObject<VkPipeline> pipeline;
 };
 
-/// A logical device, with its memory and pipelines. It must be in a shared_ptr. Any thread may call.
+/// A logical device, with its memory, its pipelines and its one VkQueue. It must be in a shared_ptr. Any
+/// thread may call.
 class VulkanContext : public std::enable_shared_from_this<VulkanContext> {
  public:
   /// The most buffers that one submission binds.
@@ -51,21 +51,16 @@ class VulkanContext : public std::enable_shared_from_this<VulkanContext> {
   /// Device-local, and with whatever it held before. Allocating is slow, so blocks are used again.
   std::unique_ptr<VulkanMemory> acquire(std::size_t bytes);
 
-  /// Where the device has fewer queues than we number, they are shared.
-  void submit(unsigned queue, VkCommandBuffer commands, VkFence fence);
+  void submit(VkCommandBuffer commands, VkFence fence);
 
  private:
-  struct SharedQueue {
-    VkQueue handle = nullptr;
-    std::mutex mutex;
-  };
-
   VulkanBlock spare_or_new(std::size_t capacity);
   void release(const VulkanBlock& block);
 
   VulkanAdapter adapter_;
   VulkanObject<VkDevice> device_;
-  std::vector<SharedQueue> queues_;
+  std::mutex queue_mutex_;
+  VkQueue queue_ = nullptr;
   std::mutex spare_mutex_;
   std::multimap<std::size_t, VulkanBlock> spare_;
 };

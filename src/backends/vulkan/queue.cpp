@@ -26,8 +26,8 @@ void order_after_writes(VkCommandBuffer commands, VkPipelineStageFlags stages, V
 
 }  // namespace
 
-VulkanQueue::VulkanQueue(std::shared_ptr<VulkanContext> context, unsigned index)
-    : context_(std::move(context)), index_(index), device_(context_->device().get()) {
+VulkanQueue::VulkanQueue(std::shared_ptr<VulkanContext> context)
+    : context_(std::move(context)), device_(context_->device().get()) {
   const VulkanApi& vk = vulkan();
   const VulkanObject<VkDevice>& owner = context_->device();
   command_pool_ = create_on(owner, vk.vkCreateCommandPool, vk.vkDestroyCommandPool,
@@ -83,7 +83,7 @@ void VulkanQueue::submit() {
   staged_bytes_ = 0;
   check_vulkan(vk.vkEndCommandBuffer(commands_), "record commands");
   VkFence fence = fence_.get();
-  context_->submit(index_, commands_, fence);
+  context_->submit(commands_, fence);
   check_vulkan(vk.vkWaitForFences(device_, 1, &fence, VK_TRUE, std::numeric_limits<std::uint64_t>::max()),
                "finish a kernel");
   check_vulkan(vk.vkResetFences(device_, 1, &fence), "reset a fence");

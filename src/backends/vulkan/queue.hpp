@@ -12,7 +12,7 @@ namespace ulpscope::backends {
 /// its bytes when it returns, but only this queue is sure to see them before finish().
 class VulkanQueue : public runtime::Queue {
  public:
-  VulkanQueue(std::shared_ptr<VulkanContext> context, unsigned index);
+  explicit VulkanQueue(std::shared_ptr<VulkanContext> context);
 
   void upload(runtime::Memory& memory, std::span<const std::byte> bytes) override;
   void download(runtime::Memory& memory, std::span<std::byte> bytes) override;
@@ -31,7 +31,6 @@ class VulkanQueue : public runtime::Queue {
   void submit();
 
   std::shared_ptr<VulkanContext> context_;
-  unsigned index_;
   VkDevice device_;
   VulkanObject<VkCommandPool> command_pool_;
   VkCommandBuffer commands_ = nullptr;

@@ -39,8 +39,7 @@ class VulkanDevice : public runtime::Device {
   }
 
   runtime::Queue& queue_at(unsigned index) override {
-    std::call_once(is_made_.at(index),
-                   [&] { queues_.at(index) = std::make_unique<VulkanQueue>(context(), index); });
+    std::call_once(is_made_.at(index), [&] { queues_.at(index) = std::make_unique<VulkanQueue>(context()); });
     return *queues_.at(index);
   }
 
