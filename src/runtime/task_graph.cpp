@@ -98,33 +98,33 @@ void Plan::record_run(const std::string& name, const std::function<void()>& work
   });
 }
 
-void Plan::enqueue(const std::function<void()>& first) {
-  const bool waits = profile_->times_kernels();
-  const auto is_due = [&](Transfer mode) {
-    return mode == Transfer::every_execution || (mode == Transfer::first_execution && !has_executed_);
-  };
-  for (const TaskGraph::Data& data : graph_.buffers) {
-    if (is_due(data.to_device)) send(*data.buffer, waits);
-  }
-  if (first) first();
+bool Plan::is_due(Transfer mode) const {
+  return mode == Transfer::every_execution || (mode == Transfer::first_execution && !has_executed_);
+}
+
+void Plan::run_tasks() {
   for (std::size_t index = 0; index < graph_.tasks.size(); ++index) {
     if (graph_.tasks[index]->groups > 0) launch(*graph_.tasks[index], *programs_[index]);
   }
   for (const TaskGraph::Data& data : graph_.buffers) {
-    if (is_due(data.to_host)) fetch(*data.buffer, waits);
+    if (is_due(data.to_host)) fetch(*data.buffer, profile_->times_kernels());
   }
+  queue().finish();
 }
 
 void Plan::execute(const std::function<void()>& first) {
   compile();
   try {
-    enqueue(first);
+    for (const TaskGraph::Data& data : graph_.buffers) {
+      if (is_due(data.to_device)) send(*data.buffer, profile_->times_kernels());
+    }
+    if (first) first();
+    run_tasks();
   } catch (...) {
     // No copy may outlive the buffers.
     queue().finish();
     throw;
   }
-  queue().finish();
   has_executed_ = true;
 }
 

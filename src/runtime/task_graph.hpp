@@ -47,6 +47,8 @@ class Plan {
 
   /// `first` may put work on the queue, after the copies to the device and before the tasks.
   void execute(const std::function<void()>& first = {});
+  /// The rest of an execution, for a `first` that needs the outcome before it returns.
+  void run_tasks();
 
   void send(const Buffer& buffer, bool waits = true);
   void fetch(const Buffer& buffer, bool waits = true);
@@ -59,7 +61,7 @@ class Plan {
  private:
   void compile();
   void launch(const Task& task, Program& program);
-  void enqueue(const std::function<void()>& first);
+  [[nodiscard]] bool is_due(Transfer mode) const;
 
   TaskGraph graph_;
   std::shared_ptr<Device> device_;

@@ -44,8 +44,7 @@ BatchRunner::BatchRunner(const subject::Subjects& subjects, const JudgeKernels& 
   for (const JudgeStage& stage : stages_) stage.add_to(judging);
   subject_plan_ = std::make_unique<runtime::Plan>(is_apart ? running : judging, device, profile, queue);
   if (is_apart) judge_plan_ = std::make_unique<runtime::Plan>(judging, judges.device(), profile);
-  may_borrow_ =
-      subjects.size() == 1 && !is_apart && device->info().is_gpu && subjects.front()->takes_whole_batches();
+  may_borrow_ = subjects.size() == 1 && outputs.size() == 1 && !is_apart;
   batch_ = {.plan = subject_plan_.get(), .seed = outputs.front()->layout.selection.seed()};
 }
 
@@ -117,28 +116,21 @@ void BatchRunner::collect(std::size_t output, std::span<const Tile> tiles, const
     judge(output, half, receive);
 }
 
-/// Copying the results would take as long as most functions do.
-void BatchRunner::run_borrowing(const Receiver& receive) {
-  batch_.lend = [&](std::uint64_t address) {
-    latest_->elsewhere = address;
-    judge(0, receive);
-    stages_.front().set_idle();
-  };
-  stages_.front().set_idle(loaded_.front());
-  execute(0, false);
-  if (!latest_->elsewhere) judge(0, receive);
-}
-
 void BatchRunner::run(const Receiver& receive) {
   select_buffer(0);
-  if (may_borrow_) {
-    run_borrowing(receive);
-    return;
-  }
   for (std::size_t output = 0; output < stages_.size(); ++output)
     stages_[output].set_judging(loaded_[output], *latest_, random_(), judge_plan());
+  // Copying a function's array of results would take as long as most functions do.
+  const auto judge_in_place = [&](std::uint64_t address) {
+    latest_->elsewhere = address;
+    stages_.front().read_from(*latest_);
+    subject_plan_->run_tasks();
+    collect(0, loaded_.front(), receive);
+    stages_.front().set_idle();
+  };
+  if (may_borrow_) batch_.lend = judge_in_place;
   execute(0);
-  for (std::size_t output = 0; output < stages_.size(); ++output) {
+  for (std::size_t output = 0; output < stages_.size() && !latest_->elsewhere; ++output) {
     if (!loaded_[output].empty()) collect(output, loaded_[output], receive);
   }
 }

@@ -62,7 +62,6 @@ class BatchRunner {
   void select_buffer(std::size_t width);
   /// Runs that subject, if any, and then whatever the stages are set to do.
   void execute(std::optional<std::size_t> width, bool runs_stages = true);
-  void run_borrowing(const Receiver& receive);
   void judge(std::size_t output, std::span<const Tile> tiles, const Receiver& receive);
   void collect(std::size_t output, std::span<const Tile> tiles, const Receiver& receive);
   std::vector<std::uint64_t> compare_after(std::optional<std::size_t> width);

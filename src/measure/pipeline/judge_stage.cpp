@@ -80,12 +80,16 @@ void JudgeStage::set_judging(std::span<const Tile> tiles, const Results& results
   undecided_count_->view<std::uint32_t>()[0] = 0;
   // Most batches leave the count at zero, and each copy is a wait for the driver.
   if (!std::exchange(count_is_zero_, false)) plan.send(*undecided_count_);
+  judge_->arguments[judge::argument::launch_id] = launch_id;
+  read_from(results);
+  screen_->groups = judge_->groups = static_cast<std::uint32_t>(tiles.size());
+}
+
+void JudgeStage::read_from(const Results& results) {
   judge_->arguments[judge::argument::results] = results.buffer;
   if (results.elsewhere) judge_->arguments[judge::argument::results] = *results.elsewhere;
   judge_->arguments[judge::argument::salt] = results.elsewhere ? 0 : results.salt;
-  judge_->arguments[judge::argument::launch_id] = launch_id;
   screen_->arguments = judge_->arguments;
-  screen_->groups = judge_->groups = static_cast<std::uint32_t>(tiles.size());
 }
 
 void JudgeStage::set_comparing(std::span<const Tile> tiles, const std::array<Results, 2>& results,

@@ -50,6 +50,8 @@ class JudgeStage {
   void set_idle(std::span<const Tile> tiles = {});
   void set_judging(std::span<const Tile> tiles, const Results& results, std::uint64_t launch_id,
                    runtime::Plan& plan);
+  /// Changes the results that set_judging() was given.
+  void read_from(const Results& results);
   void set_comparing(std::span<const Tile> tiles, const std::array<Results, 2>& results,
                      std::uint64_t launch_id);
 
