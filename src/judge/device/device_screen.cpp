@@ -53,8 +53,11 @@ class ScreenTracer : TileKernel {
   Screening match() {
     Mask all_match = true;
     const U64 judged = for_own_results(all_match, 4, [&](U32 index, U64 result) {
-      const Operations<Traced> operations(config, scale, arguments(index));
-      all_match = all_match && is_a_match(config, scale, operations, result) && !operations.is_undefined();
+      const Arguments<U64> inputs = arguments(index);
+      const Operations<Traced> operations(config, scale, inputs, value_in(scale.argument, inputs[0]));
+      const Mask matches =
+          config.integer_result ? operations.accepts(result) : is_the_value(operations, value_of(result));
+      all_match = all_match && matches && !operations.is_undefined();
     });
     return {select(all_match, launch_id, launch_id - one_bit), judged, {0.0, convert<std::uint64_t>(thread)}};
   }
