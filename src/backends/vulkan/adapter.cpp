@@ -65,6 +65,16 @@ FloatControls float_controls_of(const VkPhysicalDeviceVulkan12Properties& device
   return controls;
 }
 
+/// As DeviceInfo::least_f64_rate. A trial would add a fifth to a short run.
+double known_f64_rate(VkPhysicalDevice handle, VkDriverId driver) {
+  if (driver != VK_DRIVER_ID_NVIDIA_PROPRIETARY) return 0;
+  VkPhysicalDeviceShaderSMBuiltinsPropertiesNV units{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
+  VkPhysicalDeviceProperties2 head{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &units};
+  vulkan().vkGetPhysicalDeviceProperties2(handle, &head);
+  return units.shaderSMCount * runtime::f64_rate_of_nvidia_unit;
+}
+
 /// Throws Unsupported for one that cannot run kernels.
 VulkanAdapter survey(VkPhysicalDevice handle) {
   VkPhysicalDeviceVulkan12Properties v12{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
@@ -108,6 +118,7 @@ VulkanAdapter survey(VkPhysicalDevice handle) {
       .is_gpu = head.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU,
       .has_f64 = features.head.features.shaderFloat64 != VK_FALSE,
       .has_u64 = features.head.features.shaderInt64 != VK_FALSE,
+      .least_f64_rate = known_f64_rate(handle, v12.driverID),
       .max_group_size = std::min({limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0],
                                   limits.maxComputeSharedMemorySize / shared_bytes_per_thread}),
       .max_buffer_bytes = std::ranges::min({std::uint64_t{limits.maxStorageBufferRange},
