@@ -15,8 +15,11 @@ const FloatSpelling& cuda_spelling(const Format& format);
 std::string emit_opencl(const Kernel& kernel);
 std::string emit_cuda(const Kernel& kernel);
 
+/// The API that will launch the kernel.
+enum class PtxHost : std::uint8_t { cuda, opencl };
+
 /// `architecture` is 90 for sm_90.
-std::string emit_ptx(const Kernel& kernel, int architecture);
+std::string emit_ptx(const Kernel& kernel, int architecture, PtxHost host = PtxHost::cuda);
 
 /// The directives that begin a module.
 std::string ptx_header(int architecture);

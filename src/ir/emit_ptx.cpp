@@ -37,11 +37,12 @@ class PtxEmitter {
   PtxEmitter(const Kernel& kernel, std::string_view prefix, Tables& tables)
       : kernel_(&kernel), prefix_(prefix), tables_(&tables) {}
 
-  std::string entry() && {
+  std::string entry(PtxHost host) && {
+    const std::string pointer = host == PtxHost::opencl ? "u64 .ptr .global .align 8" : "u64";
     Names parameters;
     for (const Slot& slot : kernel_->slots) {
       if (slot.storage != Storage::shared) {
-        const std::string type = slot.storage == Storage::scalar ? untyped(slot.type) : "u64";
+        const std::string type = slot.storage == Storage::scalar ? untyped(slot.type) : pointer;
         parameters.push_back(fmt::format(".param .{} {}", type, slot.name));
       }
       if (slot.storage != Storage::scalar) declare_array(slot);
@@ -290,11 +291,12 @@ std::string ptx_header(int architecture) {
                      std::min(architecture, newest_target));
 }
 
-std::string emit_ptx(const Kernel& kernel, int architecture) {
+std::string emit_ptx(const Kernel& kernel, int architecture, PtxHost host) {
   Tables tables;
-  const std::string entry = PtxEmitter(kernel, "", tables).entry();
-  return header_for(kernel.definitions + entry, architecture) + definitions_of(tables) + kernel.definitions +
-         entry;
+  const std::string entry = PtxEmitter(kernel, "", tables).entry(host);
+  std::string header = header_for(kernel.definitions + entry, architecture);
+  if (host == PtxHost::opencl) header.insert(header.find("\n.address_size"), ", texmode_independent");
+  return header + definitions_of(tables) + kernel.definitions + entry;
 }
 
 std::string emit_ptx_functions(std::span<const Kernel> functions, std::string_view prefix, bool exported) {

@@ -14,6 +14,7 @@
 #include "backends/registry.hpp"
 #include "core/digest.hpp"
 #include "ir/dialect.hpp"
+#include "ir/emit.hpp"
 #include "os/float_environment.hpp"
 #include "runtime/group_limit.hpp"
 
@@ -32,6 +33,16 @@ bool is_gpu(cl_device_id device) {
 
 bool is_nvidia(cl_device_id device) {
   return property<cl_uint>(device, CL_DEVICE_VENDOR_ID) == nvidia_vendor_id;
+}
+
+/// The architecture for which the driver takes PTX as a program's binary, such as 90 for sm_90. Otherwise
+/// zero.
+int ptx_architecture(cl_device_id device) {
+  // The keys of cl_nv_device_attribute_query.
+  constexpr cl_device_info major = 0x4000;
+  constexpr cl_device_info minor = 0x4001;
+  if (!is_nvidia(device) || property<cl_uint>(device, CL_DEVICE_ADDRESS_BITS) != 64) return 0;
+  return static_cast<int>((10 * property<cl_uint>(device, major)) + property<cl_uint>(device, minor));
 }
 
 bool is_embedded(cl_device_id device) { return device_text(device, CL_DEVICE_PROFILE) == "EMBEDDED_PROFILE"; }
@@ -126,8 +137,8 @@ class OpenClDevice : public runtime::Device {
   }
 
   [[nodiscard]] std::string source(const runtime::Kernel& kernel) const override {
-    return ir::emit_source(kernel.code,
-                           info().has_u64 ? ir::opencl_dialect() : ir::opencl_dialect_without_u64());
+    return takes_ptx(kernel) ? ir::emit_ptx(kernel.code, ptx_architecture_, ir::PtxHost::opencl)
+                             : in_opencl_c(kernel);
   }
 
   /// NVIDIA's compiler takes one program at a time, and a quarter of a second for the smallest.
@@ -136,7 +147,7 @@ class OpenClDevice : public runtime::Device {
     const std::lock_guard lock(batches_mutex_);
     for (const auto& kernel : kernels) {
       // Functions would be defined twice.
-      if (!kernel->code.definitions.empty() || !info().has_u64) continue;
+      if (!kernel->code.definitions.empty() || !info().has_u64 || takes_ptx(*kernel)) continue;
       std::shared_ptr<Batch>& batch = by_flags[kernel->flags];
       if (!batch) batch = std::make_shared<Batch>();
       const std::string text = source(*kernel);
@@ -171,7 +182,9 @@ class OpenClDevice : public runtime::Device {
     auto compiled = std::make_shared<OpenClProgram>();
     compiled->group_size = kernel.code.group_size;
     auto [program, name] = from_batch(kernel, source);
-    if (!program) std::tie(program, name) = std::pair(build(source, kernel), kernel.code.name);
+    if (!program)
+      std::tie(program, name) =
+          std::pair(takes_ptx(kernel) ? assemble(source, kernel) : build(source, kernel), kernel.code.name);
     compiled->program = program;
     cl_int status = CL_SUCCESS;
     compiled->kernel.reset(api().clCreateKernel(program.get(), name.c_str(), &status));
@@ -196,6 +209,25 @@ class OpenClDevice : public runtime::Device {
     std::once_flag built;
     SharedProgram program;  ///< Null if one of them does not compile.
   };
+
+  /// The assembler alone takes a fraction of the compiler's time.
+  [[nodiscard]] bool takes_ptx(const runtime::Kernel& kernel) const {
+    return kernel.is_judge && ptx_architecture_ > 0;
+  }
+
+  [[nodiscard]] std::string in_opencl_c(const runtime::Kernel& kernel) const {
+    return ir::emit_source(kernel.code,
+                           info().has_u64 ? ir::opencl_dialect() : ir::opencl_dialect_without_u64());
+  }
+
+  SharedProgram assemble(const std::string& ptx, const runtime::Kernel& kernel) {
+    try {
+      return finish_build(opencl_program_from_binary(context_.get(), device_, ptx + '\0'), ptx, kernel, {});
+    } catch (const DeviceError&) {
+      // An old driver lacks our version of PTX.
+      return build(in_opencl_c(kernel), kernel);
+    }
+  }
 
   SharedProgram build(const std::string& source, const runtime::Kernel& kernel) {
     Names options = with_language_version(kernel.flags, device_);
@@ -247,6 +279,7 @@ class OpenClDevice : public runtime::Device {
   }
 
   cl_device_id device_;
+  int ptx_architecture_ = ptx_architecture(device_);
   std::optional<OfflineCompiler> offline_;
   std::once_flag started_;
   std::mutex batches_mutex_;
