@@ -1,6 +1,7 @@
 #include "core/error_profile.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <tuple>
 #include <utility>
@@ -22,24 +23,51 @@ constexpr auto upper_edges = [] {
 }();
 static_assert(upper_edges[84] == 0x1p64);
 
-/// A position on the profile's axis, which rises with the bits. Sizes from 2^-8 to 2^8, where functions vary
-/// most, get as many positions as all others together.
-Bits place_of(const Format& format, Bits bits) {
-  if (format.bytes() == 1) return bits;
-  const auto power = [&](int exponent) {
-    return static_cast<Bits>(format.max_exponent() + exponent) << format.fraction_bits();
-  };
-  const int squeeze = format.width - format.precision - 4;
-  const Bits size = format.magnitude(bits);
-  const Bits moderate = std::clamp(size, power(-8), power(8)) - power(-8);
-  return (bits & format.sign_bit()) | (moderate + ((size - moderate) >> squeeze));
-}
+/// Orders regions, and is equal for those that are to be joined. It runs for every tile, so it works out the
+/// format's constants once.
+class RegionKey {
+ public:
+  explicit RegionKey(const ErrorProfile& error_profile)
+      : format_(error_profile.format),
+        coarseness_(error_profile.coarseness),
+        sign_(format_.sign_bit()),
+        sizes_(format_.magnitude(format_.all_bits())),
+        largest_(format_.largest()),
+        squeeze_(format_.width - format_.precision - 4),
+        one_(static_cast<Bits>(format_.max_exponent()) << format_.fraction_bits()),
+        eight_binades_(Bits{8} << format_.fraction_bits()) {}
 
-/// Zeros, infinities and NaNs are never joined with their neighbours.
-int class_of(const Format& format, Bits bits) {
-  if (format.is_finite(bits)) return format.is_zero(bits) ? 0 : 1;
-  return format.is_infinite(bits) ? 2 : 3;
-}
+  std::tuple<Bits, int, ErrorProfile::Scale> operator()(const ErrorProfile::Region& region) const {
+    return {place_of(region.run.first) >> coarseness_, class_of(region.run.first), region.scale};
+  }
+
+ private:
+  /// A position on the profile's axis, which rises with the bits. Sizes from 2^-8 to 2^8, where functions
+  /// vary most, get as many positions as all others together.
+  [[nodiscard]] Bits place_of(Bits bits) const {
+    if (format_.bytes() == 1) return bits;
+    const Bits size = bits & sizes_;
+    const Bits least = one_ - eight_binades_;
+    const Bits moderate = std::clamp(size, least, one_ + eight_binades_) - least;
+    return (bits & sign_) | (moderate + ((size - moderate) >> squeeze_));
+  }
+
+  /// Zeros, infinities and NaNs are never joined with their neighbours.
+  [[nodiscard]] int class_of(Bits bits) const {
+    if (const Bits size = bits & sizes_; size != 0 && size <= largest_) return 1;
+    if (format_.is_finite(bits)) return format_.is_zero(bits) ? 0 : 1;
+    return format_.is_infinite(bits) ? 2 : 3;
+  }
+
+  Format format_;
+  unsigned coarseness_;
+  Bits sign_;
+  Bits sizes_;
+  Bits largest_;
+  int squeeze_;
+  Bits one_;
+  Bits eight_binades_;
+};
 
 void join(ErrorProfile::Region& region, const ErrorProfile::Region& other) {
   region.run = {std::min(region.run.first, other.run.first), std::max(region.run.last, other.run.last)};
@@ -50,16 +78,13 @@ void join(ErrorProfile::Region& region, const ErrorProfile::Region& other) {
 }
 
 void insert(ErrorProfile& error_profile, const ErrorProfile::Region& region) {
-  const auto key_of = [&](const ErrorProfile::Region& each) {
-    const Bits first = each.run.first;
-    return std::tuple(place_of(error_profile.format, first) >> error_profile.coarseness,
-                      class_of(error_profile.format, first), each.scale);
-  };
+  const RegionKey key_of(error_profile);
   std::vector<ErrorProfile::Region>& regions = error_profile.regions;
   const auto key = key_of(region);
   // A sweep's tiles come in order.
   const bool is_last = !regions.empty() && key_of(regions.back()) == key;
-  const auto next = is_last ? regions.end() - 1 : std::ranges::lower_bound(regions, key, {}, key_of);
+  const auto next =
+      is_last ? regions.end() - 1 : std::ranges::lower_bound(regions, key, {}, std::cref(key_of));
   if (is_last || (next != regions.end() && key_of(*next) == key)) {
     join(*next, region);
   } else {

@@ -127,7 +127,8 @@ void record_tile(PartialResult& result, const Contract& contract, const Layout& 
     add_misrounded(result, tally.failures);
   } else if (most_ulp > 0.5 + tie_doubt && tally.judged == 1) {
     add_misrounded(result, 1);
-  } else if (most_ulp >= 0.5 - tie_doubt || contract.range().rounding != Rounding::nearest_even) {
+  } else if (result.misrounded &&
+             (most_ulp >= 0.5 - tie_doubt || contract.range().rounding != Rounding::nearest_even)) {
     result.misrounded.reset();
   }
   if (!clause.is_bounded() && most_ulp > outlier_ulp)
