@@ -153,8 +153,8 @@ unsigned FastSweep::useful_queues() const {
   unsigned most = runtime::most_queues;
   if (outputs_.size() > 1) most = 5;
   if (subjects().size() > 1) most = 4;
-  // While one batch is with the function and the judge, the next gets its inputs.
-  if (subjects().front()->takes_whole_batches()) most = subjects().size() > 1 ? 1 : 2;
+  // While one batch is with the function and the judge, the next waits and a third gets its inputs.
+  if (subjects().front()->takes_whole_batches()) most = subjects().size() > 1 ? 1 : 3;
   return std::min({most, device()->info().queues, thread_count()});
 }
 

@@ -177,11 +177,11 @@ std::vector<std::size_t> BatchSubject::array_lengths() const {
   // On the host, longer arrays would leave the cache.
   std::vector<std::size_t> lengths{1U << 13U, 1U << 20U};
   if (is_on_host()) return lengths;
-  // There are two sets of arguments, two buffers of results, and the function's own array. With the judge's
-  // other buffers, that is under 2 GiB.
-  std::size_t bytes = 3 * std::max<std::size_t>(result_bytes(), 1);
-  for (const Format& format : argument_formats()) bytes += 2 * format.bytes();
-  lengths.push_back(std::min<std::size_t>((3U << 29U) / bytes, 1U << 26U) >> 22U << 22U);
+  // There are three sets of arguments, three buffers of results, and the function's own array. With the
+  // judge's other buffers, that is under 2 GiB.
+  std::size_t bytes = 4 * std::max<std::size_t>(result_bytes(), 1);
+  for (const Format& format : argument_formats()) bytes += 3 * format.bytes();
+  lengths.push_back(std::min<std::size_t>((7U << 28U) / bytes, 1U << 26U) >> 22U << 22U);
   return lengths;
 }
 

@@ -196,6 +196,8 @@ void BatchPipeline::run(const TileLists& lists, const Hooks& hooks, std::vector<
         batches.add_in_order(*number, std::move(batch));
         if (hooks.after_batch) hooks.after_batch();
       }
+      // This waits for the driver, so it is best done while other threads still have batches.
+      if (runners_[*held]) runners_[*held]->check_finished();
     } catch (...) {
       failures[thread] = std::current_exception();
       batches.abandon();
