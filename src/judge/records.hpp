@@ -286,6 +286,7 @@ struct JudgeConfig {
   bool absorbs_nan = false;
 
   // What some criterion may need.
+  bool in_ulp = false;
   bool absolute = false;
   bool relative = false;
   bool mixed = false;

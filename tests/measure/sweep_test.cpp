@@ -262,6 +262,8 @@ TEST_P(DeviceSweep, TheShortcutsForLevelRunsAndMatchesMissNothing) {
            {"exp", 1.5, 1.52, "ulp = 3", "r", 0},
            {"exp", 0.69, 0.7, "ulp = 3.6", "x == 0.693f ? r + 0x5p-23f : r > 2.0f ? r + 0x3p-22f : r", 1},
            {"exp", -104.6, -104.4, "accuracy = 'correctly rounded'", "x == -104.5f ? -0.0f : r", 1},
+           {"exp", 1.5, 1.52, "where = 'x >= 1.51'\nabsolute = 3e-7\n---\nulp = 3",
+            "x == 1.505f || x == 1.515f ? r + 0x1p-20f : x == 1.506f ? r + 0x1p-19f : r", 2},
            // Each fault leaves one thread's inputs for the whole group to examine.
            {"exp", 1.5, 1.52, "ulp = 3", "x == 1.5f || x == 1.501f || x == 1.512f || x == 1.52f ? 1.0f : r",
             4},

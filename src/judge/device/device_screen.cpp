@@ -98,14 +98,24 @@ class ScreenTracer : TileKernel {
   }
 
   Screening screen_polynomial() {
-    if (config.input_mode.random || config.argument_format != f32) return screen<Shape::polynomial>();
+    if (config.input_mode.random || config.argument_format != f32 ||
+        (config.has_own_scale() && !config.in_ulp))
+      return screen_each<Shape::polynomial>();
     const F64 first = to_real(tile.inputs.axes[0].first - cell.centre);
     const F64 least =
         least_level_size<Traced>(scale, tile, cell, first, first + to_real(tile.inputs.count - one_bit));
+    Mask is_level = least > 0.0;
+    // A level run is ranked in ULP alone.
+    if (config.has_own_scale()) is_level = is_level && !Clearance<Traced>(criterion()).has_own_scale;
     Screening screening;
-    kernel.when(least > 0.0, screening, [&] { screening = screen_level(first, least); });
-    kernel.when(least == 0.0, screening, [&] { screening = screen<Shape::polynomial>(); });
+    kernel.when(is_level, screening, [&] { screening = screen_level(first, least); });
+    kernel.when(!is_level, screening, [&] { screening = screen_each<Shape::polynomial>(); });
     return screening;
+  }
+
+  template <Shape shape>
+  Screening screen_each() {
+    return config.has_own_scale() ? screen_scaled<shape>() : screen<shape>();
   }
 
   template <Shape shape>
@@ -125,13 +135,8 @@ class ScreenTracer : TileKernel {
   Screening screen_in(Shape shape) {
     Screening screening;
     with_shape(shape, [&]<Shape known>() {
-      if constexpr (oracle::is_plain(known)) {
-        if (config.has_own_scale()) {
-          screening = screen_scaled<known>();
-        } else {
-          screening = known == Shape::polynomial ? screen_polynomial() : screen<known>();
-        }
-      }
+      if constexpr (oracle::is_plain(known))
+        screening = known == Shape::polynomial ? screen_polynomial() : screen_each<known>();
     });
     return screening;
   }

@@ -242,6 +242,7 @@ JudgeConfig config_for(const Contract& contract, const InputMode& input_mode, un
   // Most formulas of one argument have cells throughout, and their judge compiles sooner without balls.
   if (!config.is_formula || config.operation != Operation::none) config.balls = balls_for(contract);
   for (const Clause& clause : contract.rule->clauses) {
+    config.in_ulp = config.in_ulp || (!clause.has_own_scale() && clause.accuracy != Accuracy::prescribed);
     config.mixed = config.mixed || clause.accuracy == Accuracy::mixed;
     config.derivations.push_back(clause.derivation_for(function));
     config.absolute = config.absolute || clause.accuracy == Accuracy::absolute;
