@@ -1,5 +1,7 @@
 #include "backends/opencl/opencl_queue.hpp"
 
+#include "os/stopwatch.hpp"
+
 namespace ulpscope::backends {
 namespace {
 
@@ -72,8 +74,12 @@ void OpenClQueue::sleep_through_kernels() {
 }
 
 void OpenClQueue::finish() {
-  if (has_kernels_.exchange(false) && spins_) sleep_through_kernels();
+  const Stopwatch stopwatch;
+  const bool had_kernels = has_kernels_.exchange(false);
+  // Sleeping takes further calls of the driver, which would slow the quickest sweeps by a fifth.
+  if (had_kernels && spins_ && waits_long_) sleep_through_kernels();
   check_opencl(api_->clFinish(queue_.get()), "finish its work");
+  if (had_kernels) waits_long_ = stopwatch.seconds() > 3e-3;
 }
 
 }  // namespace ulpscope::backends

@@ -40,6 +40,7 @@ class OpenClQueue : public runtime::Queue {
   /// Whether a kernel was launched since the last finish(). A trial of the device may share the queue with a
   /// sweep.
   std::atomic<bool> has_kernels_ = false;
+  std::atomic<bool> waits_long_ = false;  ///< Whether the last wait for kernels was a long one.
   const OpenClApi* api_ = &OpenClApi::get();
   Owned<cl_command_queue> queue_{nullptr, api_->clReleaseCommandQueue};
 };
