@@ -58,12 +58,16 @@ void Plan::compile() {
 
 Memory& Plan::memory_of(const Buffer& buffer) {
   const std::size_t position = position_of(graph_, buffer);
-  std::unique_ptr<Memory>& memory = memories_[position];
-  const auto allocate = [&] {
-    memory = graph_.buffers[position].is_compressible ? device_->allocate_compressible(buffer.storage())
-                                                      : device_->allocate(buffer.storage());
+  const TaskGraph::Data& data = graph_.buffers[position];
+  auto& [memory, size] = memories_[position];
+  const std::span host = data.grows ? buffer.view() : buffer.storage();
+  if (memory && size >= host.size()) return *memory;
+  memory.reset();
+  size = host.size();
+  const auto allocate = [&, &own = memory] {
+    own = data.is_compressible ? device_->allocate_compressible(host) : device_->allocate(host);
   };
-  if (!memory) profile_->record("allocate", allocate, buffer.storage().size());
+  profile_->record("allocate", allocate, size);
   return *memory;
 }
 

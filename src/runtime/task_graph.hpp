@@ -33,6 +33,8 @@ struct TaskGraph {
     Transfer to_device = Transfer::on_demand;
     Transfer to_host = Transfer::on_demand;
     bool is_compressible = false;
+    /// The device's memory holds only the part in use. It loses its contents when that part grows.
+    bool grows = false;
   };
 
   std::vector<Data> buffers;
@@ -67,7 +69,7 @@ class Plan {
   std::shared_ptr<Device> device_;
   std::shared_ptr<Profile> profile_;
   unsigned queue_;
-  std::vector<std::unique_ptr<Memory>> memories_;
+  std::vector<std::pair<std::unique_ptr<Memory>, std::size_t>> memories_;  ///< With their sizes.
   std::vector<std::shared_ptr<Program>> programs_;
   bool has_executed_ = false;
 };

@@ -177,8 +177,8 @@ std::vector<std::size_t> BatchSubject::array_lengths() const {
   // On the host, longer arrays would leave the cache.
   std::vector<std::size_t> lengths{1U << 13U, 1U << 20U};
   if (is_on_host()) return lengths;
-  // There are three sets of arguments, three buffers of results, and the function's own array. With the
-  // judge's other buffers, that is under 2 GiB.
+  // There are three sets of arguments. The function's allocator may keep two arrays of results, and we keep
+  // only short or narrow ones. With the judge's other buffers, that is under 2 GiB.
   std::size_t bytes = 4 * std::max<std::size_t>(result_bytes(), 1);
   for (const Format& format : argument_formats()) bytes += 3 * format.bytes();
   lengths.push_back(std::min<std::size_t>((7U << 28U) / bytes, 1U << 26U) >> 22U << 22U);

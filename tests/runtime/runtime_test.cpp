@@ -178,6 +178,17 @@ TEST(Toolkit, HiprtcCompilesEveryKernelForGfx90a) {
   for (const std::string& name : names) EXPECT_NE(object.find(name + ".kd"), std::string::npos) << name;
 }
 
+TEST(Plan, AGrowingBufferTakesOnlyWhatIsInUse) {
+  const auto buffer = std::make_shared<Buffer>("growing", 4096);
+  const auto profile = std::make_shared<Profile>();
+  Plan plan({{{.buffer = buffer, .grows = true}}}, backends::open_device("host"), profile);
+  for (const std::size_t bytes : {64, 32, 1024, 1024}) {
+    buffer->use(bytes);
+    plan.memory_of(*buffer);
+  }
+  EXPECT_EQ(profile->stage("allocate").bytes, 64U + 1024U);
+}
+
 TEST(Toolkit, PtxasAssemblesEveryKernel) {
   const std::string ptxas = "PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin ptxas ";
   if (test::run_shell(ptxas + "--version").status != 0) GTEST_SKIP() << "ptxas is not installed";

@@ -30,10 +30,14 @@ BatchRunner::BatchRunner(const subject::Subjects& subjects, const JudgeKernels& 
     stages_.emplace_back(judges.of(stages_.size()), output->layout, results_);
     running.buffers.push_back({stages_.back().tiles(), runtime::Transfer::every_execution});
   }
-  // Consecutive inputs have similar results, which some GPUs can compress.
-  for (const Results& results : results_)
-    running.buffers.push_back(
-        {.buffer = results.buffer, .is_compressible = !outputs.front()->config.input_mode.random});
+  // Consecutive inputs have similar results, which some GPUs can compress. A subject that takes whole batches
+  // mostly lends the results of the long ones.
+  const bool grows = subjects.front()->takes_whole_batches() && subjects.front()->device()->info().is_gpu;
+  for (const Results& results : results_) {
+    running.buffers.push_back({.buffer = results.buffer,
+                               .is_compressible = !grows && !outputs.front()->config.input_mode.random,
+                               .grows = grows});
+  }
 
   for (const auto& subject : subjects)
     callers_.push_back(subject->caller(outputs.front()->config.input_mode));
