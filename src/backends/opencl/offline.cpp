@@ -165,10 +165,7 @@ cl_program OfflineCompiler::load(cl_context context, const fs::path& file) const
     if (compilation_.validates) run_tool({compilation_.validator, file});
     program = il_entry_of(device_)(context, bytes.data(), bytes.size(), &status);
   } else {
-    const std::size_t size = bytes.size();
-    const auto* binary = reinterpret_cast<const unsigned char*>(bytes.data());
-    program =
-        OpenClApi::get().clCreateProgramWithBinary(context, 1, &device_, &size, &binary, nullptr, &status);
+    program = opencl_program_from_binary(context, device_, bytes, &status);
   }
   check_opencl(status, fmt::format("load '{}'", file.string()));
   return program;

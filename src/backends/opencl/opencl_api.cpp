@@ -42,14 +42,11 @@ cl_program opencl_program_from(cl_context context, const std::string& source) {
   return program;
 }
 
-cl_program opencl_program_from_binary(cl_context context, cl_device_id device, const std::string& binary) {
+cl_program opencl_program_from_binary(cl_context context, cl_device_id device, std::string_view binary,
+                                      cl_int* status) {
   const std::size_t size = binary.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
-  cl_int status = CL_SUCCESS;
-  cl_program program =
-      OpenClApi::get().clCreateProgramWithBinary(context, 1, &device, &size, &bytes, nullptr, &status);
-  check_opencl(status, "load a program");
-  return program;
+  return OpenClApi::get().clCreateProgramWithBinary(context, 1, &device, &size, &bytes, nullptr, status);
 }
 
 std::string opencl_binary_of(cl_program built) {

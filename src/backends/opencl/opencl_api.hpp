@@ -66,7 +66,9 @@ void check_opencl(cl_int status, std::string_view action, const std::string& log
 
 /// A program that is not built yet. The caller releases it. Throws DeviceError.
 cl_program opencl_program_from(cl_context context, const std::string& source);
-cl_program opencl_program_from_binary(cl_context context, cl_device_id device, const std::string& binary);
+/// The same, but null if the driver refuses the binary.
+cl_program opencl_program_from_binary(cl_context context, cl_device_id device, std::string_view binary,
+                                      cl_int* status = nullptr);
 
 /// The binary of a built program. Throws DeviceError.
 std::string opencl_binary_of(cl_program built);

@@ -222,7 +222,10 @@ class OpenClDevice : public runtime::Device {
 
   SharedProgram assemble(const std::string& ptx, const runtime::Kernel& kernel) {
     try {
-      return finish_build(opencl_program_from_binary(context_.get(), device_, ptx + '\0'), ptx, kernel, {});
+      cl_int status = CL_SUCCESS;
+      cl_program loaded = opencl_program_from_binary(context_.get(), device_, ptx + '\0', &status);
+      check_opencl(status, "load PTX");
+      return finish_build(loaded, ptx, kernel, {});
     } catch (const DeviceError&) {
       // An old driver lacks our version of PTX.
       return build(in_opencl_c(kernel), kernel);

@@ -33,10 +33,7 @@ SharedProgram cached_program(cl_context context, cl_device_id device, const runt
 
   if (const std::optional binary = cache.load(key)) {
     const OpenClApi& cl = OpenClApi::get();
-    const std::size_t size = binary->size();
-    const auto* bytes = reinterpret_cast<const unsigned char*>(binary->data());
-    Owned<cl_program> kept(cl.clCreateProgramWithBinary(context, 1, &device, &size, &bytes, nullptr, nullptr),
-                           cl.clReleaseProgram);
+    Owned<cl_program> kept(opencl_program_from_binary(context, device, *binary), cl.clReleaseProgram);
     if (kept && cl.clBuildProgram(kept.get(), 1, &device, options.c_str(), nullptr, nullptr) == CL_SUCCESS)
       return kept;
   }
