@@ -180,7 +180,7 @@ std::vector<std::size_t> BatchSubject::array_lengths() const {
   // There are three sets of arguments. The function's allocator may keep two arrays of results, and we keep
   // only short or narrow ones. With the judge's other buffers, that is under 2 GiB.
   std::size_t bytes = 4 * std::max<std::size_t>(result_bytes(), 1);
-  for (const Format& format : argument_formats()) bytes += 3 * format.bytes();
+  for (const Format& format : argument_formats()) bytes += std::size_t{3} * format.bytes();
   lengths.push_back(std::min<std::size_t>((7U << 28U) / bytes, 1U << 26U) >> 22U << 22U);
   return lengths;
 }

@@ -130,6 +130,10 @@ BatchRunner& BatchPipeline::runner_at(std::size_t queue) {
   return *runners_[queue];
 }
 
+void BatchPipeline::check_finished(std::size_t queue) {
+  if (runners_[queue]) runners_[queue]->check_finished();
+}
+
 void BatchPipeline::record(std::size_t output, const Observer& observer, BatchPart& part) const {
   const Contract& contract = outputs_[output]->contract;
   const Layout& layout = outputs_[output]->layout;
@@ -197,7 +201,7 @@ void BatchPipeline::run(const TileLists& lists, const Hooks& hooks, std::vector<
         if (hooks.after_batch) hooks.after_batch();
       }
       // This waits for the driver, so it is best done while other threads still have batches.
-      if (runners_[*held]) runners_[*held]->check_finished();
+      check_finished(*held);
     } catch (...) {
       failures[thread] = std::current_exception();
       batches.abandon();
@@ -206,9 +210,7 @@ void BatchPipeline::run(const TileLists& lists, const Hooks& hooks, std::vector<
   });
   const auto first = std::ranges::find_if(failures, [](const auto& failure) { return failure != nullptr; });
   if (first != failures.end()) std::rethrow_exception(*first);
-  for (const std::unique_ptr<BatchRunner>& runner : runners_) {
-    if (runner) runner->check_finished();
-  }
+  for (std::size_t queue = 0; queue < runners_.size(); ++queue) check_finished(queue);
 }
 
 }  // namespace ulpscope::measure

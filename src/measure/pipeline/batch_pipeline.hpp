@@ -53,6 +53,7 @@ class BatchPipeline {
   class RunnerPool;
 
   BatchRunner& runner_at(std::size_t queue);
+  void check_finished(std::size_t queue);
   [[nodiscard]] Batch run_batch(BatchRunner& runner, const Observer& observer, std::size_t widths) const;
   void record(std::size_t output, const Observer& observer, BatchPart& part) const;
 
