@@ -89,7 +89,8 @@ runtime::DeviceInfo describe(cl_device_id device, unsigned index) {
                                           : 0,
       .max_group_size = static_cast<unsigned>(property<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
       .max_buffer_bytes = property<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-      .queues = is_gpu(device) ? runtime::most_queues : 1,
+      // More would mean shorter batches, and the driver's calls for each take much of a quick sweep.
+      .queues = is_gpu(device) ? 6U : 1U,
       .jobs_per_program = is_nvidia(device) ? 4U : 1U,
       .useful_processes = processes_that_fit(is_nvidia(device) ? runtime::most_processes : 1,
                                              property<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE))};
