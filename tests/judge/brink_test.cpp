@@ -96,6 +96,21 @@ TEST(Brink, ALimitWithinAHairOfTheErrorIsDecidedExactly) {
   }
 }
 
+TEST(Brink, AToleranceWithinAHairOfTheErrorIsDecidedExactly) {
+  for (Bits step = 0; step < 8; ++step) {
+    const Runs one = run_from(1.3, 1, f32, step * 4099);
+    const oracle::Exact exact(function_named("exp"), f32, one[0].first);
+    const double gap = std::abs(exact.error(Measure::absolute, exact.rounded() + 5));
+    const auto failures_at = [&](double share) {
+      const double half = gap * share / 2;
+      return failures("exp", fmt::format("atol = '{:a}'\nrtol = '{:a}'", half, half / exact.approximation()),
+                      one, moved_by(5));
+    };
+    EXPECT_EQ(failures_at(1 - 0x1p-30), 1U);
+    EXPECT_EQ(failures_at(1 + 0x1p-30), 0U);
+  }
+}
+
 TEST(Brink, StepsAreShorterBelowAPowerOfTwo) {
   const std::string rule = "ulp_from_rounded = 2";
   EXPECT_EQ(failures("exp", rule, run_from(0x1p-25, 256), moved_by(-3)), 256U);

@@ -109,7 +109,8 @@ TEST_F(FaultySweep, ABatchThatIsLostAfterTheGuardsNeverPasses) {
   start(test::book_rule("opencl", "exp"), test::all_between(1, 2), {.batch_length = 1U << 24U});
   ASSERT_EQ(sweep->run()[0].verdict(), Verdict::pass);
   subject->drops = [](const subject::Batch& batch) { return batch.results->view().size() > 1U << 22U; };
-  EXPECT_EQ(sweep->run()[0].verdict(), Verdict::fail);
+  // The buffer still holds the right results, nearly all of them, but with the last launch's salt.
+  EXPECT_GT(sweep->run()[0].failures, 8'000'000U);
   subject->reports_drops = true;
   expect_error("a batch was lost");
 }
