@@ -286,7 +286,7 @@ struct JudgeConfig {
   bool absorbs_nan = false;
 
   // What some criterion may need.
-  bool in_ulp = false;
+  bool in_ulp = false;  ///< Some inputs are judged in ULP, whatever scale the others have.
   bool absolute = false;
   bool relative = false;
   bool mixed = false;

@@ -55,8 +55,7 @@ class ScreenTracer : TileKernel {
     const U64 judged = for_own_results(all_match, 4, [&](U32 index, U64 result) {
       const Arguments<U64> inputs = arguments(index);
       const Operations<Traced> operations(config, scale, inputs, value_in(scale.argument, inputs[0]));
-      const Mask matches =
-          config.integer_result ? operations.accepts(result) : is_the_value(operations, value_of(result));
+      const Mask matches = is_a_match(config, operations, result, [&](U64 own) { return value_of(own); });
       all_match = all_match && matches && !operations.is_undefined();
     });
     return {select(all_match, launch_id, launch_id - one_bit), judged, {0.0, convert<std::uint64_t>(thread)}};

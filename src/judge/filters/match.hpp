@@ -23,11 +23,17 @@ typename L::Mask is_the_value(const Operations<L>& operations, typename L::F64 r
   return rest == 0.0 || (is_nan(result) && is_nan(high));
 }
 
-/// For any operation with a plain value.
+/// For any operation with a plain value. `decode` gives a real result's value.
+template <class L>
+typename L::Mask is_a_match(const JudgeConfig& config, const Operations<L>& operations, typename L::U64 bits,
+                            const auto& decode) {
+  return config.integer_result ? operations.accepts(bits) : is_the_value(operations, decode(bits));
+}
+
 template <class L>
 typename L::Mask is_a_match(const JudgeConfig& config, const Scale& scale, const Operations<L>& operations,
                             typename L::U64 bits) {
-  return config.integer_result ? operations.accepts(bits) : is_the_value(operations, scale.decode(bits));
+  return is_a_match(config, operations, bits, [&](typename L::U64 own) { return scale.decode(own); });
 }
 
 /// The same as a filter's estimate. A result where nothing is demanded is left to the examination, which
