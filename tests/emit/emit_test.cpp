@@ -255,9 +255,8 @@ TEST(NvidiaExample, HandWrittenPtxCallsSinpi) {
   device->queue_at(0).launch(*program, 1,
                              std::array<runtime::Argument, 3>{memory.get(), memory.get(), std::uint64_t{3}});
   device->queue_at(0).download(*memory, bytes);
-  // The library promises 1 ULP, so either neighbour of the root of a half.
-  EXPECT_THAT(numbers, testing::ElementsAre(testing::AnyOf(0x1.6a09e667f3bccp-1, 0x1.6a09e667f3bcdp-1), 1,
-                                            -numbers[0], 7));
+  // The library gives this on the host too. It is 0.56 ULP below the root of a half.
+  EXPECT_THAT(numbers, testing::ElementsAre(0x1.6a09e667f3bccp-1, 1, -0x1.6a09e667f3bccp-1, 7));
 }
 
 TEST(EmitCommand, WritesOnlyWhatWasAskedFor) {
