@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import ulpscope
+from ulpscope._library import in_rounding_mode
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -66,6 +67,14 @@ def test_narrow_and_integer_arguments(need):
 def test_the_callable_runs_in_the_mode():
     assert ulpscope.check(np.sqrt, "sqrt", spec="cr", rounding="up", quick=True).passed
     assert np.float32(1) + np.float32(2**-30) == 1
+
+
+def test_the_callers_own_mode_comes_back():
+    def check_and_add():
+        assert ulpscope.check(np.sqrt, "sqrt", spec="cr", rounding="zero", range=(2, 2.001)).passed
+        return np.float32(1) + np.float32(2**-30)
+
+    assert in_rounding_mode(check_and_add, "up")() > 1
 
 
 def test_a_result_of_another_type_is_never_cast():

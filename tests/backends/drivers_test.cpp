@@ -152,6 +152,13 @@ TEST_F(OddDriver, GroupsAreAsSmallAsAKernelDemands) {
       run_shell(fmt::format("{} '{}' opencl", with("MOCK_GROUP=24"), built_file("wave").string())).status, 0);
 }
 
+TEST_F(OddDriver, AJudgeWhosePtxIsRefusedIsBuiltFromOpenClC) {
+  const std::string arguments = "sqrt --range 1:1.1 --judge device --device opencl";
+  const std::string claims_ptx = with("MOCK_VENDOR=10de MOCK_PTX=1");
+  EXPECT_THAT(run_ulpscope("check --print-kernel " + arguments, claims_ptx).out, HasSubstr(".entry judge"));
+  EXPECT_EQ(checked(arguments, claims_ptx), checked(arguments, with("")));
+}
+
 TEST_F(OddDriver, LaunchesOnAGpuStartAtOneTile) {
   const Outcome outcome =
       run_ulpscope("check negation --device opencl --range 1:2 --judge host", with("MOCK_GPU=1 MOCK_TELL=1"));

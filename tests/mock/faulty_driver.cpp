@@ -1,10 +1,10 @@
 // An OpenCL layer that makes a real driver misbehave. MOCK_FAULTS holds faults such as `build:log(:abort`,
 // with spaces between: when (context, build or launch), what the kernel's source must hold, and what happens.
-// MOCK_GPU makes the device call itself a GPU, and MOCK_VENDOR is its maker's number. MOCK_MEMORY is the most
-// bytes that its buffers may hold together. MOCK_GROUP is the most work-items that any kernel allows in a
-// group. MOCK_EMBEDDED makes it an embedded device with no 64-bit types. MOCK_REDEFINE, such as
-// `sin:cos(x)`, gives a built-in of one argument another meaning. Each context and each build from source is
-// told on stderr, and with MOCK_TELL each launch.
+// MOCK_GPU makes the device call itself a GPU, and MOCK_VENDOR is its maker's number. MOCK_PTX makes it claim
+// sm_90. MOCK_MEMORY is the most bytes that its buffers may hold together. MOCK_GROUP is the most work-items
+// that any kernel allows in a group. MOCK_EMBEDDED makes it an embedded device with no 64-bit types.
+// MOCK_REDEFINE, such as `sin:cos(x)`, gives a built-in of one argument another meaning. Each context and
+// each build from source is told on stderr, and with MOCK_TELL each launch.
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
@@ -86,7 +86,10 @@ cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, con
     if (std::getenv("MOCK_EMBEDDED") != nullptr && source.find(wide) != std::string::npos)
       return CL_BUILD_PROGRAM_FAILURE;
   }
-  return driver->clBuildProgram(program, count, devices, options, notify, data);
+  // The real driver would refuse an option of NVIDIA's.
+  const std::string known =
+      std::regex_replace(options != nullptr ? options : "", std::regex("-cl-nv-\\S+"), "");
+  return driver->clBuildProgram(program, count, devices, known.c_str(), notify, data);
 }
 
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const std::size_t* offset,
@@ -140,6 +143,11 @@ cl_int describe(cl_device_id device, cl_device_info key, std::size_t size, void*
     const std::string text = key == CL_DEVICE_PROFILE ? "EMBEDDED_PROFILE" : "cl_khr_byte_addressable_store";
     if (value != nullptr) std::memcpy(value, text.c_str(), text.size() + 1);
     if (used != nullptr) *used = text.size() + 1;
+    return CL_SUCCESS;
+  }
+  constexpr cl_device_info nvidia_major_version = 0x4000;
+  if (key == nvidia_major_version && value != nullptr && std::getenv("MOCK_PTX") != nullptr) {
+    *static_cast<cl_uint*>(value) = 9;
     return CL_SUCCESS;
   }
   const cl_int status = driver->clGetDeviceInfo(device, key, size, value, used);
